@@ -1,17 +1,22 @@
-"""Seeded trackers shaped like real ones: 1.3 kB and five events a bead, 80% closed, 0.6 edges a bead."""
+"""Seeded trackers shaped like real ones: 1.3 kB and five events a bead, 80% closed, 0.6 edges a bead.
 
+They are written from docs/format.md, with none of bd's code, so that every revision is given the same data.
+"""
+
+import hashlib
 import itertools
+import json
 import random
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
-from bd.ledger.events import make_event
-from bd.ledger.logfiles import new_file_name
-from bd.text.jsonl import Json
-from bd.text.times import DAY, format_time
+Json = dict[str, Any]
 
+DAY = 86_400_000_000  # times are microseconds since 1970
 MOST_FILES = 5000
 VOCABULARY = 20_000
 _LETTERS = "etaoinshrdlcumwfgypbvk"
@@ -36,6 +41,14 @@ class Sample:
         if self.edge:
             record["dependencies"] = [{"issue_id": self.id, "depends_on_id": self.edge[0], "type": self.edge[1]}]
         return record
+
+
+def _moment(instant: int) -> datetime:
+    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=instant)
+
+
+def format_time(instant: int) -> str:
+    return f"{_moment(instant):%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 def vocabulary() -> list[str]:
@@ -74,12 +87,18 @@ def _events(sample: Sample) -> Iterator[bytes]:
         [{"do": "close", "reason": "Done"} if sample.closed else {"do": "comment", "id": 1, "text": "Still wanted"}],
     ]
     for stamp, ops in enumerate(changes, start=sample.created):
-        yield make_event([op | {"bead": sample.id} for op in ops], stamp=stamp, time=stamp, actor="agent").line
+        yield _event_line([op | {"bead": sample.id} for op in ops], stamp)
+
+
+def _event_line(ops: list[Json], stamp: int) -> bytes:
+    event = {"v": 1, "at": format_time(stamp), "actor": "agent", "ops": ops}
+    body = json.dumps(event, separators=(",", ":")).encode().removeprefix(b"{")
+    return b'{"id":"%s",%s' % (hashlib.blake2b(body, digest_size=16).hexdigest().encode(), body)
 
 
 def write_log(beads_dir: Path, count: int) -> None:
     stream = samples(count)
     while batch := list(itertools.islice(stream, max(count // MOST_FILES, 2))):
-        path = beads_dir / "log" / new_file_name(batch[0].created)
+        path = beads_dir / "log" / f"{_moment(batch[0].created):%Y-%m/%d/%H%M%S}-{batch[0].id}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"".join(line + b"\n" for sample in batch for line in _events(sample)))
