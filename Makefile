@@ -40,8 +40,8 @@ soak: .venv/.test
 	$(PYTHON) -m venv .clients/peers
 	.clients/peers/bin/python -m pip install --quiet microbeads
 
-# Taskwarrior takes part if `task` is on the PATH.
-bench: .venv/.base .clients/peers/bin/mb
+# Taskwarrior takes part if `task` is on the PATH. ARGS="--only released" only compares with the released commit.
+bench: .venv/.base $(if $(findstring --only,$(ARGS)),,.clients/peers/bin/mb)
 	$(BIN)/python -m benchmarks.speed --microbeads .clients/peers/bin/mb $(ARGS)
 
 swarm: .venv/.base

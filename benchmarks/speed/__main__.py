@@ -2,7 +2,6 @@
 
 import argparse
 import compileall
-import json
 import os
 import shutil
 import sys
@@ -11,8 +10,10 @@ import time
 from pathlib import Path
 
 import bd
-from benchmarks.speed import generate, peers
+from benchmarks.speed import comparison, generate, peers, revision
+from benchmarks.speed.tables import table
 from benchmarks.speed.timing import YARDSTICK, Cost, Job, medians, run
+from benchmarks.speed.work import REQUEST, everyday_jobs, new_tracker
 
 BD = str(Path(sys.executable).with_name("bd"))
 BASELINES = {"pass": "pass", "base": YARDSTICK, "lock": f"{YARDSTICK}, filelock"}
@@ -24,23 +25,11 @@ TARGETS = {
     "route --strict": ("base", 1.5),
     **dict.fromkeys(("create", "update", "claim"), ("lock", 1.3)),
 }
-REQUEST = "The export button does nothing after the last deploy"
-
-
-def table(title: str, header: list[str], rows: list[list[str]]) -> None:
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def build(folder: Path, size: int) -> Cost:
     """Make a committed tracker, and return the cost of its first read."""
-    run(peers.new_repository(folder), BD, "init", "--prefix", "b")
-    for gate in ("typecheck", "lint", "test"):
-        run(folder, BD, "gates", "set", gate, f"make {gate}")
-    generate.write_log(folder / ".beads", size)
-    run(folder, "git", "add", "-A")
-    run(folder, "git", "commit", "-qm", "beads")
+    new_tracker(BD, folder, size)
     os.sync()  # or bd's first flush would wait for all that the generator wrote
     return Job(folder, lambda _: [BD, "ready"]).run(0, weigh=True)
 
@@ -54,38 +43,12 @@ def import_cost(folder: Path, size: int) -> Cost:
     return cost
 
 
-def our_jobs(folder: Path) -> dict[str, Job]:
-    first, second = (bead["id"] for bead in json.loads(run(folder, BD, "ready", "--json", "--limit", "2")))
-    word = generate.vocabulary()[1000]  # in about one bead in seventy
-    prompt = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(folder), "prompt": REQUEST}).encode()
-    reads = {
-        "ready --json": ["ready", "--json"],
-        "list": ["list"],
-        "query": ["query", "status=open AND priority<2"],
-        "search": ["search", word],
-        "prime": ["prime"],
-        "route": ["route", REQUEST],
-        "ready --limit 20": ["ready", "--limit", "20"],
-        "route --strict": ["route", REQUEST, "--strict"],
-    }
-    return {
-        **peers.beads_style_jobs(BD, folder, first),
-        **{name: Job(folder, lambda _, words=words: [BD, *words]) for name, words in reads.items()},  # type: ignore[misc]
-        "prompt hook": Job(folder, lambda _: [BD, "host-hook", "claude", "prompt"], stdin=prompt),
-        "claim": Job(
-            folder,
-            lambda _: [BD, "update", second, "--claim"],
-            prepare=lambda _: run(folder, BD, "update", second, "-s", "open"),
-        ),
-    }
-
-
 def everyday(folders: dict[int, Path], rounds: int, others: dict[str, dict[str, Job]], peer_size: int) -> None:
     jobs: dict[tuple[object, str], Job] = {
         ("python", name): Job(Path(), lambda _, code=code: [sys.executable, "-c", code])  # type: ignore[misc]
         for name, code in BASELINES.items()
     }
-    for owner, work in ({size: our_jobs(folder) for size, folder in folders.items()} | others).items():
+    for owner, work in ({size: everyday_jobs(BD, folder) for size, folder in folders.items()} | others).items():
         jobs |= {(owner, name): job for name, job in work.items()}
     cost = medians(jobs, rounds)
     floor = cost["python", "pass"].seconds
@@ -168,6 +131,22 @@ def load_peers(root: Path, size: int, options: argparse.Namespace) -> dict[str, 
     return loaded
 
 
+def against_targets(root: Path, options: argparse.Namespace) -> None:
+    compileall.compile_dir(Path(bd.__file__).parent, quiet=1)  # as an installer does
+    folders = {size: root / f"beads-{size}" for size in sorted(options.sizes)}
+    rows = []
+    for size, folder in folders.items():
+        first_search = Job(folder, lambda _: [BD, "search", "anything"])
+        costs = build(folder, size), first_search.run(0, weigh=True), import_cost(root / "import", size)
+        rows.append([f"{size:,}", *(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs)])
+    table("First read and import", ["Beads", "First read", "First search", "Import"], rows)
+    peer_size = min(folders, key=lambda size: abs(size - 10_000))
+    everyday(folders, options.rounds, load_peers(root, peer_size, options), peer_size)
+    header = ["Beads", "Shows a second", "Durable writes a second", "Bare fsyncs a second", "ms a route"]
+    table("In one process", header, [[f"{size:,}", *in_process(folder)] for size, folder in folders.items()])
+    sync_costs(folders, options.rounds)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
@@ -175,24 +154,21 @@ def main() -> None:
     parser.add_argument("--microbeads", default="mb", help="the path of microbeads' command")
     parser.add_argument("--taskwarrior", default="task", help="the path of Taskwarrior's command")
     parser.add_argument("--peer", action="append", default=[], help="the path of another bd-compatible program")
+    parser.add_argument("--only", choices=["released"], help="run only the comparison with another revision")
+    parser.add_argument("--against", default=revision.RELEASED, help="that revision; by default the released commit")
+    parser.add_argument("--against-size", type=int, default=10_000, help="the number of beads to compare at")
+    parser.add_argument("--work", nargs="+", default=[], help="the rows of the comparison to run; by default all")
     options = parser.parse_args()
-    compileall.compile_dir(Path(bd.__file__).parent, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         (root / ".gitconfig").write_text("[user]\nname = bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
         os.environ["HOME"] = scratch
-        folders = {size: root / f"beads-{size}" for size in sorted(options.sizes)}
-        rows = []
-        for size, folder in folders.items():
-            first_search = Job(folder, lambda _: [BD, "search", "anything"])
-            costs = build(folder, size), first_search.run(0, weigh=True), import_cost(root / "import", size)
-            rows.append([f"{size:,}", *(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs)])
-        table("First read and import", ["Beads", "First read", "First search", "Import"], rows)
-        peer_size = min(folders, key=lambda size: abs(size - 10_000))
-        everyday(folders, options.rounds, load_peers(root, peer_size, options), peer_size)
-        header = ["Beads", "Shows a second", "Durable writes a second", "Bare fsyncs a second", "ms a route"]
-        table("In one process", header, [[f"{size:,}", *in_process(folder)] for size, folder in folders.items()])
-        sync_costs(folders, options.rounds)
+        if not options.only:
+            against_targets(root, options)
+        if not revision.is_here(options.against):
+            sys.exit(f"There is no comparison with {options.against}: this clone does not have that commit.")
+        if misses := comparison.compare(root, options.against, options.against_size, options.rounds, options.work):
+            sys.exit(f"Slower than {options.against[:12]} by more than {comparison.LIMIT - 1:.0%}: {', '.join(misses)}")
 
 
 if __name__ == "__main__":

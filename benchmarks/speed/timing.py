@@ -39,11 +39,14 @@ class Job:
 
     def run(self, number: int, *, weigh: bool = False) -> Cost:
         self.prepare(number)
+        return self.measure(number, weigh=weigh)
+
+    def measure(self, number: int, *, weigh: bool = False) -> Cost:
         words = [sys.executable, "-S", "-c", _PEAK] * weigh + self.command(number)
         began = time.perf_counter()
         done = subprocess.run(words, cwd=self.cwd, input=self.stdin, capture_output=True, env=os.environ | self.env)
         seconds = time.perf_counter() - began
-        if done.returncode or b"Error" in done.stderr:
+        if done.returncode or b"Error" in done.stderr or b"hook skipped" in done.stderr:
             raise RuntimeError(f"{words} failed: {done.stderr.decode()}")
         unit = 2**20 if sys.platform == "darwin" else 2**10
         return Cost(seconds, int(done.stderr.split()[-1]) / unit if weigh else 0)
