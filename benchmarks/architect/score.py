@@ -3,7 +3,7 @@
     python benchmarks/architect/score.py [FILE.jsonl ...]
 
 Each line of a file has a `request` and its `architecture`; the sets here are model-labelled. It prints totals only,
-because a set is worth something only while nobody tunes on its misses.
+so that nobody is tempted to tune on the misses.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from bd.skills.architect.analysis import analyse
 from bd.skills.architect.decision import ARCHITECTURES, Overrides, decide
 from bd.skills.architect.reading import UnclearRequest
 
-UNSEEN = [Path(__file__).with_name(name) for name in ("independent.jsonl", "held-out.jsonl")]
+CHECKS = [Path(__file__).with_name(name) for name in ("check-a.jsonl", "check-b.jsonl")]
 
 
 def choose(request: str) -> str:
@@ -37,7 +37,7 @@ def report(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", nargs="*", type=Path, default=UNSEEN)
+    parser.add_argument("files", nargs="*", type=Path, default=CHECKS)
     for path in parser.parse_args().files:
         report(path)
 

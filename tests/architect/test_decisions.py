@@ -47,9 +47,9 @@ def test_structure_decides(request_, architecture):
     assert design(request_).architecture == architecture
 
 
-@pytest.mark.parametrize("unseen", ["held-out.jsonl", "independent.jsonl"])
-def test_unseen_requests_are_mostly_right(unseen):
-    lines = (PROJECT / "benchmarks/architect" / unseen).read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize("name", ["check-b.jsonl", "check-a.jsonl"])
+def test_the_check_sets_are_mostly_right(name):
+    lines = (PROJECT / "benchmarks/architect" / name).read_text(encoding="utf-8").splitlines()
     right = 0
     for row in map(json.loads, lines):
         try:

@@ -33,7 +33,7 @@ def test_the_shipped_weights_are_what_training_gives():
 
 
 def test_no_measured_request_is_trained_on():
-    assert not set(requests("training.jsonl")) & {*requests("independent.jsonl"), *requests("held-out.jsonl")}
+    assert not set(requests("training.jsonl")) & {*requests("check-a.jsonl"), *requests("check-b.jsonl")}
 
 
 @pytest.mark.parametrize(
