@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -13,9 +13,9 @@ from bd.cli.options import text_options
 from bd.errors import InvalidFile, Refused
 
 if TYPE_CHECKING:
+    from bd.skills.architect.architectures import Architecture
     from bd.skills.architect.backlog import Backlog
     from bd.skills.architect.blueprint import Blueprint
-    from bd.skills.architect.decision import Architecture
     from bd.skills.registry import Registry
 
 _ARCHITECTURE = click.Choice(("simple", "hybrid", "suite"), case_sensitive=False)
@@ -63,9 +63,9 @@ def new(
 ) -> None:
     """Design a skill, hybrid or suite from a request, and scaffold it."""
     from bd.git.layout import enclosing_checkout
-    from bd.skills.architect import creation, layout, scaffold
+    from bd.skills.architect import backlog, scaffold
     from bd.skills.architect.blueprint import design
-    from bd.skills.architect.decision import Overrides
+    from bd.skills.architect.choice import Overrides
     from bd.skills.architect.feedback import reports
 
     tracker = app.optional_tracker
@@ -75,15 +75,14 @@ def new(
     blueprint = design(request, overrides, reports(tracker) if tracker else [], taken)
     checkout = enclosing_checkout(os.getcwd())
     project = tracker.workspace.work_root if tracker else checkout.root if checkout else os.getcwd()
-    folder = os.path.abspath(os.path.join(parent or layout.default_folder(project), blueprint.name))
+    folder = os.path.abspath(os.path.join(parent or scaffold.default_parent(project), blueprint.name))
     files = scaffold.render(blueprint, tracker.actor if tracker else "")
-    result = blueprint.to_json() | {"directory": folder, "files": list(files), "written": not dry_run}
     summary = [*_design_lines(blueprint), f"Files in {_near(folder)}:", *(f"  {path}" for path in files)]
 
     if dry_run:
         if os.path.lexists(folder):
             app.warn(f"{_near(folder)} already exists; choose another name with --name.")
-        app.emit(result, [*summary, "Nothing was written."])
+        app.emit(backlog.preview(blueprint, folder, files), [*summary, "Nothing was written."])
         return
     scaffold.require_free(folder)
     if app.interactive and not yes:
@@ -94,10 +93,10 @@ def new(
             )
     else:
         app.confirm(summary)
-    backlog = creation.create(blueprint, folder, files, tracker)
+    created = backlog.create(blueprint, folder, files, tracker)
     if app.json:
-        app.print_json(result | {"beads": backlog._asdict() if backlog else None})
-    app.confirm(_created_lines(blueprint, backlog))
+        app.print_json(created)
+    app.confirm(_created_lines(blueprint, created["beads"]))
 
 
 def _near(path: str) -> str:
@@ -105,13 +104,14 @@ def _near(path: str) -> str:
 
 
 def _design_lines(blueprint: Blueprint) -> list[str]:
-    decision = blueprint.decision
-    path = [f"  {step.question} {'Yes' if step.answer else 'No'}: {step.because}." for step in decision.path]
-    lines = [f"{blueprint.name}: {blueprint.architecture}", *path, *filter(None, [decision.overruled_by])]
-    lines += [f"Not {other}: {why}" for other, why in decision.rejected.items()]
-    lines.append(f"Size: about {decision.size.lines:,} lines ({decision.size.basis})")
-    cited = [each.report.sentence() for each in blueprint.precedents]
-    lines += [f"Feedback on a similar request: {said}" for said in cited if said not in decision.overruled_by]
+    from bd.skills.architect.experience import summary
+
+    choice = blueprint.choice
+    lines = [f"{blueprint.name}: {blueprint.architecture}", *(f"  {question}" for question in choice.path)]
+    lines += [f"Not {other}: {why}" for other, why in choice.rejected.items()]
+    lines.append(f"Size: about {blueprint.lines:,} lines ({blueprint.lines_basis})")
+    cited = [summary(each) for each in blueprint.precedents]
+    lines += [f"Feedback on a similar request: {said}" for said in cited if said not in choice.reason]
     if any(component.suggested for component in blueprint.components):
         lines.append("The request lists no jobs, so these components are guesses; name yours with --component.")
     return lines
@@ -123,8 +123,8 @@ def _created_lines(blueprint: Blueprint, backlog: Backlog | None) -> list[str]:
         return [wrote, "There is no tracker here, so no beads were made; `bd init` starts one."]
     return [
         wrote,
-        f"Decision {backlog.decision}; epic {backlog.epic} has a bead for each page left to write.",
-        f"Next: bd start {backlog.tasks[0]}",
+        f"Decision {backlog['decision']}; epic {backlog['epic']} has a bead for each page left to write.",
+        f"Next: bd start {backlog['tasks'][0]}",
     ]
 
 
@@ -139,6 +139,7 @@ def validate(app: App, path: str) -> None:
     from bd.skills.architect.validation import locate, validate_skill
 
     result = validate_skill(locate(path, lambda: _registry(app)))
+    shown = result._asdict() | {"findings": [each._asdict() for each in result.findings]}
     lines = [
         f"{each.level}: {each.file}{f':{each.line}' if each.line else ''}: {each.message}. {each.fix}"
         for each in result.findings
@@ -148,11 +149,11 @@ def validate(app: App, path: str) -> None:
         lines.append(f"It has outgrown the {result.architecture} architecture: {reason}. Make it a {target}.")
     if result.valid:
         lines.append(f"✓ {result.name} is valid ({result.architecture}, {result.lines:,} lines)")
-        app.emit(result.to_json(), lines)
+        app.emit(shown, lines)
         return
     first = next(each for each in result.findings if each.level == "error")
     error = InvalidFile(first.file, first.message, line=first.line, hint=first.fix)
-    app.emit(result.to_json() | error.to_json(), lines)
+    app.emit(shown | error.to_json(), lines)
     app.fail(error)
 
 
@@ -167,14 +168,13 @@ def validate(app: App, path: str) -> None:
 @click.pass_obj
 def feedback(app: App, /, name: str, was: Architecture | None, **answers: Any) -> None:
     """Record how well a skill's architecture served."""
-    from bd.skills.architect.feedback import give, identify
-    from bd.skills.architect.reports import Report
+    from bd.skills.architect.experience import Answers, summary
+    from bd.skills.architect.feedback import give_feedback
 
-    skill, architecture, request = identify(app.tracker, name, lambda: _registry(app))
-    report = give(app.tracker, Report(skill, was or architecture, request, app.tracker.actor, **answers))
+    report = give_feedback(app.tracker, name, cast(Answers, answers), was, lambda: _registry(app))
     if app.json:
-        app.print_json(report.to_json())
-    app.confirm(f"✓ Recorded: {report.sentence()}")
+        app.print_json(report)
+    app.confirm(f"✓ Recorded: {summary(report)}")
 
 
 @click.command("stats")
@@ -186,7 +186,7 @@ def stats(app: App) -> None:
     def tally(counts: dict[str, int]) -> str:
         return ", ".join(f"{name} {count}" for name, count in counts.items() if count)
 
-    summary = statistics(app.tracker)
+    summary = statistics(app.tracker)["architectures"]
     lines = []
     for architecture, sums in summary.items():
         lines.append(f"{architecture}: skills {sums['skills']}, reports {sums['reports']}")

@@ -1,43 +1,48 @@
-"""Fits the skill architect's shape model to training.jsonl and writes its weights. It needs the `train` extra.
+"""Fits the skill architect's model to training.jsonl and writes its weights. It needs the `train` extra.
 
 python benchmarks/architect/train.py
 """
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from bd.skills.architect.decision import ARCHITECTURES
-from bd.skills.architect.reading import UnclearRequest, read
-from bd.skills.architect.shape import BIAS, WEIGHTS
+from bd.skills.architect.architectures import ARCHITECTURES, Architecture
+from bd.skills.architect.reading import Reading, UnclearRequest, read
+from bd.skills.architect.weighing import BIAS, WEIGHTS, evidence_in
 
 TRAINING = Path(__file__).with_name("training.jsonl")
-Example = tuple[set[str], int]
+
+
+class Example(NamedTuple):
+    reading: Reading | None  # None for a request that gets a question, and so never reaches the model
+    architecture: Architecture
 
 
 def examples(path: Path) -> list[Example]:
     found = []
-    for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+    for row in map(json.loads, filter(str.strip, path.read_text(encoding="utf-8").splitlines())):
         try:
-            found.append((read(row["request"]).features, ARCHITECTURES.index(row["architecture"])))
+            found.append(Example(read(row["request"]), row["architecture"]))
         except UnclearRequest:
-            continue  # such a request gets a question and never reaches the model
+            found.append(Example(None, row["architecture"]))
     return found
 
 
 def fit(rows: list[Example]) -> dict[str, list[int]]:
+    features = [evidence_in(row.reading) for row in rows if row.reading]
+    labels = [ARCHITECTURES.index(row.architecture) for row in rows if row.reading]
     # A feature of one request could only memorise it.
-    seen = Counter(name for features, _ in rows for name in features)
+    seen = Counter(name for names in features for name in names)
     vectoriser = DictVectorizer()
-    matrix = vectoriser.fit_transform([{name: 1 for name in features if seen[name] > 1} for features, _ in rows])
+    matrix = vectoriser.fit_transform([{name: 1 for name in names if seen[name] > 1} for names in features])
     with threadpool_limits(1):
-        model = LogisticRegression(C=1.0, tol=1e-8, max_iter=2000).fit(matrix, [label for _, label in rows])
+        model = LogisticRegression(C=1.0, tol=1e-8, max_iter=2000).fit(matrix, labels)
     columns = {BIAS: model.intercept_, **dict(zip(vectoriser.feature_names_, model.coef_.T, strict=True))}
     return {name: [round(100 * weight) for weight in column] for name, column in columns.items()}
 

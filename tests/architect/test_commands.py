@@ -18,7 +18,8 @@ def test_a_dry_run_needs_no_workspace_and_writes_nothing(world):
     found = folder.json("skill", "new", SUITE, "--dry-run")
     assert (found["architecture"], found["name"], len(found["components"])) == ("suite", "bakery-suite-cskill", 3)
     assert found["indicators"]["domains"] == ["people", "supply", "marketing"]
-    assert found["reasons"][0] == "3 jobs stand by themselves."
+    assert found["indicators"]["objectives"] == ["payroll", "flour stock", "advertising"]
+    assert found["reasons"][0].startswith("The model gives suite") and "“bakery”" in found["reasons"][0]
     assert ".claude-plugin/marketplace.json" in found["files"]
     assert os.listdir(folder.path) == []
 
@@ -34,7 +35,7 @@ def test_a_new_suite_gets_a_closed_decision_and_a_bead_for_each_component(repo):
     tracker = repo.tracker()
     decision = tracker.get(made["beads"]["decision"])
     assert (decision.issue_type, decision.status) == ("decision", "closed")
-    assert "Not hybrid: A hybrid needs one core job" in decision.note_entries[0].text
+    assert f"Not hybrid: {made['rejected']['hybrid']}" in decision.note_entries[0].text
     children = tracker.children(made["beads"]["epic"])
     assert {child.title for child in children} == {f"Write {name}" for name in made["components"]}
     assert {child.id for child in children} <= {bead.id for bead in tracker.ready()}
@@ -115,6 +116,10 @@ def test_feedback_from_another_clone_is_cited_and_leaned_on(two_clones):
     found = right.json("skill", "new", SIMILAR)
     assert (found["architecture"], found["feedback"][0]["skill"]) == ("hybrid", NAME)
     assert "scans need OCR" in found["reasons"][0]
+    assert [step["question"] for step in found["path"] if step["answer"]] == [
+        "Does the model rank simple first?",
+        "Does earlier feedback outweigh that?",
+    ]
     assert "scans need OCR" in (right.path / found["directory"] / "DECISIONS.md").read_text(encoding="utf-8")
     unrelated = right.json("skill", "new", "Rename holiday photos", "--dry-run")
     assert (unrelated["architecture"], unrelated["feedback"]) == ("simple", [])
@@ -126,6 +131,14 @@ def test_praise_for_a_simple_skill_does_not_flatten_a_request_with_more_parts(re
     repo.bd("skill", "feedback", NAME, "--fit", "good")
     found = repo.json("skill", "new", f"{SIMPLE}, and sometimes translate them", "--dry-run")
     assert (found["architecture"], len(found["feedback"])) == ("hybrid", 1)
+
+
+def test_feedback_that_only_agrees_is_cited_but_is_not_given_as_the_reason(repo):
+    alone = repo.json("skill", "new", SIMILAR, "--dry-run")
+    repo.bd("skill", "new", SIMPLE)
+    repo.bd("skill", "feedback", NAME, "--fit", "good")
+    found = repo.json("skill", "new", SIMILAR, "--dry-run")
+    assert (len(found["feedback"]), found["reasons"]) == (1, alone["reasons"])
 
 
 def test_stats_count_each_persons_latest_answers_once(repo):

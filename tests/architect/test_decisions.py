@@ -7,7 +7,7 @@ import pytest
 
 from bd.errors import InvalidInput, LimitExceeded
 from bd.skills.architect.blueprint import design
-from bd.skills.architect.decision import Overrides
+from bd.skills.architect.choice import Overrides
 from bd.skills.architect.reading import UnclearRequest
 from tests.support import PROJECT, SAMPLES, needs_samples
 
@@ -93,8 +93,8 @@ def test_indicators_come_from_the_request():
         "lines_basis": "1 job at 500 + 1 further step at 75 + 1 component selector at 200 + 1 optional part at 400",
         "team": False,
     }
-    assert [step["answer"] for step in found["path"]] == [True, True, False, False]
-    assert "1 part is used only in some cases." in found["reasons"]
+    assert [step["answer"] for step in found["path"]] == [False, True]
+    assert found["reasons"] == ["“sometimes” marks “translate the summary” as optional."]
     assert set(found["rejected"]) == {"simple", "suite"}
 
 
@@ -123,11 +123,23 @@ def test_given_components_replace_the_derived_ones():
         design(ONE_JOB, Overrides(components=("report",), architecture="simple"))
 
 
-def test_a_chosen_architecture_keeps_the_trees_answer_on_record():
-    decision = design(ONE_JOB, Overrides(architecture="suite")).decision
-    assert decision.reasons == ["It was chosen with --architecture."]
-    assert "The request alone points to it" in decision.rejected["simple"]
-    assert set(decision.rejected) == {"simple", "hybrid"}
+def test_a_chosen_architecture_keeps_the_requests_answer_on_record():
+    found = design(ONE_JOB, Overrides(architecture="suite")).to_json()
+    assert found["reasons"] == ["It was chosen with --architecture."]
+    assert "The request alone points to it" in found["rejected"]["simple"]
+    assert set(found["rejected"]) == {"simple", "hybrid"}
+
+
+def test_one_job_stays_simple_however_many_steps_it_has():
+    blueprint = design(
+        "Open the file, trim it, sort it, filter it, round it, total it, format it, sign it, zip it and send it"
+    )
+    assert (blueprint.architecture, len(blueprint.steps)) == ("simple", 10)
+
+
+def test_a_list_numbered_along_one_line_keeps_its_first_job():
+    components = design("1. payroll 2. fleet servicing 3. tender writing").components
+    assert [each.purpose for each in components] == ["payroll", "fleet servicing", "tender writing"]
 
 
 def test_a_field_with_no_listed_jobs_gets_components_marked_as_guesses():

@@ -12,9 +12,10 @@ from markdown_it import MarkdownIt
 
 from bd.errors import BdError, Refused, StorageError
 from bd.skills.architect import scaffold
+from bd.skills.architect.architectures import ARCHITECTURES
 from bd.skills.architect.blueprint import design
-from bd.skills.architect.decision import ARCHITECTURES, Overrides
-from bd.skills.architect.markup import prose
+from bd.skills.architect.choice import Overrides
+from bd.skills.architect.pages import prose
 from bd.skills.architect.validation import validate_skill
 from tests.support import PROJECT
 

@@ -9,7 +9,7 @@ import skills_ref
 from bd.errors import NotFound
 from bd.skills.architect import scaffold
 from bd.skills.architect.blueprint import design
-from bd.skills.architect.decision import Overrides
+from bd.skills.architect.choice import Overrides
 from bd.skills.architect.validation import validate_skill
 
 GOOD = "name: tidy\ndescription: Tidies tables.\n"
@@ -147,6 +147,15 @@ def test_a_suites_manifest_is_checked(made, edit, message):
     edit(manifest := json.loads(path.read_text()))
     path.write_text(json.dumps(manifest))
     assert findings(path.parent.parent) == [("error", message)]
+
+
+def test_a_section_of_the_decision_record_is_a_real_heading(made):
+    path = made("hybrid") / "DECISIONS.md"
+    text = path.read_text()
+    path.write_text(text.replace("## Future Evolution", "Future evolution\n---"))
+    assert findings(path.parent) == []
+    path.write_text(text.replace("## Future Evolution", "```\n## Future Evolution\n```"))
+    assert findings(path.parent) == [("warning", "has no section 'Future Evolution'")]
 
 
 def test_a_decision_record_that_lost_a_section_is_a_warning(made):

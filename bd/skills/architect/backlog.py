@@ -1,74 +1,99 @@
-"""Puts a new skill on the tracker: the decision that was taken, and the work that is left."""
-
-from __future__ import annotations
+"""Creates a designed skill: its files, and on the tracker the decision that was taken and the work that is left."""
 
 import contextlib
-from typing import TYPE_CHECKING, NamedTuple
+import os
+import shutil
+from pathlib import Path
+from typing import NotRequired, TypedDict
 
-from bd.errors import Refused
-from bd.skills.architect import feedback, layout
-from bd.skills.architect.blueprint import Blueprint
-from bd.skills.architect.markup import sentence
+from bd.errors import BdError, Refused
+from bd.skills.architect import scaffold
+from bd.skills.architect.architectures import DECISIONS, SKILL, component_file
+from bd.skills.architect.blueprint import Blueprint, BlueprintJson
+from bd.skills.architect.feedback import remember
+from bd.skills.architect.pages import sentence
+from bd.tracker.arguments import Draft
+from bd.tracker.base import BaseTracker
 from bd.tracker.creating import stage_drafts
 
-if TYPE_CHECKING:
-    from bd.tracker.arguments import Draft
-    from bd.tracker.base import BaseTracker
 
-
-class Backlog(NamedTuple):
+class Backlog(TypedDict):
     decision: str
     epic: str
     tasks: list[str]
 
 
-def plan(tracker: BaseTracker, blueprint: Blueprint, folder: str) -> Backlog:
-    """Create the beads in one event. `folder` is the skill's, as other clones would name it."""
-    decision = blueprint.decision
-    rejected = [f"Not {other}: {why}" for other, why in decision.rejected.items()]
-    with tracker.change() as change:
-        decided, epic, *tasks = stage_drafts(tracker, change, _drafts(blueprint, folder))
-        change.fact(decided, "mode", mode="DESIGN", previous=None, reason=None)
-        change.note(decided, "\n".join([*decision.reasons, *rejected]), kind="rationale")
-        feedback.remember(change, blueprint.name, blueprint.architecture, blueprint.analysis.request)
-    return Backlog(decided, epic, tasks)
+class PreviewJson(BlueprintJson):
+    directory: str
+    files: list[str]
+    written: bool
 
 
-def settle(tracker: BaseTracker, blueprint: Blueprint, backlog: Backlog) -> None:
-    """Close the decision. Where a project asks more of a decision than its rationale, it stays open for that."""
+class NewSkillJson(PreviewJson):
+    beads: NotRequired[Backlog | None]  # absent from a dry run, and null without a tracker
+
+
+def preview(blueprint: Blueprint, folder: str, files: dict[str, str]) -> PreviewJson:
+    return {**blueprint.to_json(), "directory": folder, "files": list(files), "written": False}
+
+
+def create(blueprint: Blueprint, folder: str, files: dict[str, str], tracker: BaseTracker | None) -> NewSkillJson:
+    """Make the files and the beads, or neither. Without a tracker only the files are written."""
+    if tracker:
+        tracker.require_writable()
+    scaffold.write(folder, files)
+    backlog = _plan(tracker, blueprint, folder) if tracker else None
+    return {**preview(blueprint, folder, files), "written": True, "beads": backlog}
+
+
+def _plan(tracker: BaseTracker, blueprint: Blueprint, folder: str) -> Backlog:
+    # Beads travel, so they name the folder from the top of the project and never by one machine's path.
+    real, root = Path(folder).resolve(), tracker.workspace.work_root
+    shared = real.relative_to(root).as_posix() if real.is_relative_to(root) else os.path.basename(folder)
+    rejected = [f"Not {other}: {why}" for other, why in blueprint.choice.rejected.items()]
+    try:
+        with tracker.change() as change:
+            decision, epic, *tasks = stage_drafts(tracker, change, _drafts(blueprint, shared))
+            change.fact(decision, "mode", mode="DESIGN", previous=None, reason=None)
+            change.note(decision, "\n".join([blueprint.choice.reason, *rejected]), kind="rationale")
+            remember(change, blueprint.name, blueprint.architecture, blueprint.reading.request)
+    except BdError:
+        # The folder is ours and a moment old; left there, it would make a second try fail.
+        shutil.rmtree(folder)
+        raise
+    # Where a project asks more of a decision than its rationale, it stays open for that.
     with contextlib.suppress(Refused):
-        tracker.close(backlog.decision, f"Chose {blueprint.architecture}.")
+        tracker.close(decision, f"Chose {blueprint.architecture}.")
+    return {"decision": decision, "epic": epic, "tasks": tasks}
 
 
 def _drafts(blueprint: Blueprint, folder: str) -> list[Draft]:
     name, architecture = blueprint.name, blueprint.architecture
-    asked = f"Asked for as: {blueprint.analysis.request}"
-    pages = [(each.name, each.purpose, layout.component_file(architecture, each.name)) for each in blueprint.components]
+    asked = f"Asked for as: {blueprint.reading.request}"
+    pages = [(each.name, each.purpose, component_file(architecture, each.name)) for each in blueprint.components]
     if architecture != "suite":
-        pages.insert(0, (f"the steps of {name}", "; ".join(part.text for part in blueprint.steps), layout.SKILL))
-    drafts: list[Draft] = [
+        pages.insert(0, (f"the steps of {name}", "; ".join(part.text for part in blueprint.steps), SKILL))
+    decision: Draft = {
+        "key": "decision",
+        "title": f"Build {name} as a {architecture}{'' if architecture == 'suite' else ' skill'}",
+        "issue_type": "decision",
+        "description": f"{asked}\nThe analysis is in {folder}/{DECISIONS}.",
+    }
+    epic: Draft = {
+        "key": "epic",
+        "title": f"Finish the skill {name}",
+        "issue_type": "epic",
+        "description": f"{asked}\n{folder} holds a starting point; each child turns one page into instructions.",
+        "acceptance_criteria": f"`bd skill validate` passes on {folder}.",
+        "deps": ["related:decision"],
+    }
+    tasks: list[Draft] = [
         {
-            "key": "decision",
-            "title": f"Build {name} as a {architecture}{'' if architecture == 'suite' else ' skill'}",
-            "issue_type": "decision",
-            "description": f"{asked}\nThe analysis is in {folder}/{layout.DECISIONS}.",
-        },
-        {
-            "key": "epic",
-            "title": f"Finish the skill {name}",
-            "issue_type": "epic",
-            "description": f"{asked}\n{folder} holds a starting point; each child turns one page into instructions.",
-            "acceptance_criteria": f"`bd skill validate` passes on {folder}.",
-            "deps": ["related:decision"],
-        },
+            "title": f"Write {title}",
+            "parent": "epic",
+            "description": f"{sentence(purpose)}\nThe draft is {folder}/{path}.",
+            "acceptance_criteria": "An agent that follows the page does the job on a real example.",
+        }
+        for title, purpose, path in pages
     ]
-    for title, purpose, path in pages:
-        drafts.append(
-            {
-                "title": f"Write {title}",
-                "parent": "epic",
-                "description": f"{sentence(purpose)}\nThe draft is {folder}/{path}.",
-                "acceptance_criteria": "An agent that follows the page does the job on a real example.",
-            }
-        )
-    return drafts
+    return [decision, epic, *tasks]

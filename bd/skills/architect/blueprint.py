@@ -1,69 +1,91 @@
-"""The whole design for a request: architecture, name and components. Nothing here touches a disk."""
-
-from __future__ import annotations
+"""The whole design for a request: the architecture, the name, and which page gets which part. No disk is touched."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from typing import TypedDict
 
-from bd.errors import InvalidInput, LimitExceeded
-from bd.skills.architect import lexicon as lexicons
+from bd.errors import BdError, InvalidInput, LimitExceeded
 from bd.skills.architect import naming
-from bd.skills.architect.analysis import Analysis, analyse
-from bd.skills.architect.decision import Architecture, Decision, Overrides, decide
-from bd.skills.architect.parts import PLUMBING, Part
-from bd.skills.architect.precedents import Precedent, find_precedents, lean
-from bd.skills.architect.reading import as_text
-from bd.skills.architect.reports import Report
-from bd.text.jsonl import Json
+from bd.skills.architect.architectures import SUFFIX, Architecture
+from bd.skills.architect.choice import MANY_SOURCES, Choice, Overrides, QuestionJson, choose, has_team, with_feedback
+from bd.skills.architect.experience import Precedent, Report, find_precedents
+from bd.skills.architect.reading import Part, Reading, as_text, follows_on, read
+from bd.text.display import counted
 
-MOST_COMPONENTS = 30
+_MOST_COMPONENTS = 30
+_COSTED_STEPS = 6  # spelling one job out in more steps does not make it a larger job
+
+
+class IndicatorsJson(TypedDict):
+    objectives: list[str]
+    workflow: str
+    sources: list[str]
+    outputs: list[str]
+    domains: list[str]
+    optional: list[str]
+    lines: int
+    lines_basis: str
+    team: bool
+
+
+class BlueprintJson(TypedDict):
+    architecture: Architecture
+    name: str
+    request: str
+    components: list[str]
+    indicators: IndicatorsJson
+    path: list[QuestionJson]
+    reasons: list[str]
+    rejected: dict[Architecture, str]
+    feedback: list[Precedent]
 
 
 @dataclass(frozen=True)
 class Component:
     name: str
     purpose: str
-    when: str = ""  # the request's own words for the cases that need it
     optional: bool = False
     suggested: bool = False  # usual in the field, and not named in the request
-    steps: tuple[Part, ...] = ()
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True)
 class Blueprint:
     name: str
-    analysis: Analysis
-    decision: Decision
+    reading: Reading
+    choice: Choice
     steps: list[Part]  # what the main SKILL.md does itself
     components: list[Component]
     precedents: list[Precedent]
+    team: bool
+    lines: int
+    lines_basis: str
 
     @property
     def architecture(self) -> Architecture:
-        return self.decision.architecture
+        return self.choice.architecture
 
-    def to_json(self) -> Json:
-        analysis, decision = self.analysis, self.decision
+    def to_json(self) -> BlueprintJson:
         return {
             "architecture": self.architecture,
             "name": self.name,
-            "request": analysis.request,
+            "request": self.reading.request,
             "components": [component.name for component in self.components],
             "indicators": {
-                "objectives": [part.text for part in analysis.objectives],
-                "workflow": analysis.workflow,
-                "sources": analysis.sources,
-                "outputs": analysis.outputs,
-                "domains": analysis.domains,
-                "optional": [part.text for part in analysis.options],
-                "lines": decision.size.lines,
-                "lines_basis": decision.size.basis,
-                "team": decision.team,
+                "objectives": [part.text for part in self.reading.having("job")],
+                "workflow": self.reading.workflow,
+                "sources": self.reading.sources,
+                "outputs": self.reading.outputs,
+                "domains": self.reading.fields,
+                "optional": [part.text for part in self.reading.having("option")],
+                "lines": self.lines,
+                "lines_basis": self.lines_basis,
+                "team": self.team,
             },
-            "path": [asdict(step) for step in decision.path],
-            "reasons": decision.reasons,
-            "rejected": decision.rejected,
-            "feedback": [precedent.to_json() for precedent in self.precedents],
+            "path": [question.to_json() for question in self.choice.path],
+            "reasons": [self.choice.reason],
+            "rejected": self.choice.rejected,
+            "feedback": self.precedents,
         }
 
 
@@ -74,87 +96,127 @@ def design(
     overrides = overrides or Overrides()
     if overrides.architecture == "simple" and overrides.components:
         raise InvalidInput("a simple skill has no components", hint="Drop --component, or choose hybrid or suite.")
-    analysis = analyse(request)
-    decision = decide(analysis, overrides)
-    precedents = find_precedents(analysis.request, list(reports))
-    if overrides.architecture:
-        decision.overrule(overrides.architecture, "It was chosen with --architecture.")
-    elif not (overrides.lines or overrides.components or overrides.team):
-        lean(decision, precedents)
+    reading = read(request)
+    choice = choose(reading, overrides)
+    precedents = find_precedents(reading.request, reports)
+    if not (overrides.architecture or overrides.lines or overrides.components or overrides.team):
+        # Experience corrects only the same answer: praise for a simple skill says nothing of a request with more parts.
+        choice = with_feedback(choice, [each for each in precedents if _read_as(each) == choice.architecture])
 
-    is_suite = decision.architecture == "suite"
+    is_suite = choice.architecture == "suite"
     if overrides.name is not None:
-        name = naming.with_suffix(overrides.name)
+        name = naming.skill_name(overrides.name)
     else:
-        name = naming.suite_name(analysis) if is_suite or analysis.breadth else naming.job_name(analysis)
-        name = name if is_suite else name.replace("-suite-cskill", naming.SUFFIX)
-    given = [_given(text, optional=not is_suite) for text in overrides.components]
-    steps: list[Part]
+        words = naming.subject_words(reading) if is_suite else naming.job_words(reading)
+        name = naming.skill_name(" ".join(words) or reading.request, "-suite" if is_suite else "")
+    steps = reading.having("job", "step", "option")
+    components = [_given(text, optional=not is_suite) for text in overrides.components]
     if is_suite:
-        steps, components = [], given if len(given) > 1 else [*_jobs(analysis), *given]
-    elif decision.architecture == "hybrid":
-        steps, components = _core_and_extras(analysis, given)
-    else:
-        steps, components = [part for part in analysis.parts if part in analysis.steps + analysis.options], []
-    if len(components) > MOST_COMPONENTS:
-        raise LimitExceeded(
-            f"the request has {len(components)} parts, and one skill holds at most {MOST_COMPONENTS}",
-            hint="Split it into several requests, or group the parts with --component.",
-        )
-    names = {name, *(taken if is_suite else ())}
-    for index, component in enumerate(components):
-        components[index] = replace(component, name=naming.unused(component.name, names))
-        names.add(components[index].name)
-    return Blueprint(name, analysis, decision, steps, components, precedents)
+        steps, components = [], components if len(components) > 1 else [*_jobs(reading), *components]
+    elif choice.architecture == "hybrid" and not components:
+        steps, components = _core_and_extras(reading)
+    components = _named_apart(components, {name, *taken} if is_suite else {name})
+    size = (overrides.lines, "given with --lines") if overrides.lines else _estimate(steps, components)
+    return Blueprint(name, reading, choice, steps, components, precedents, has_team(reading, overrides), *size)
+
+
+def _read_as(report: Report) -> Architecture:
+    try:
+        return choose(read(report["request"]), Overrides()).architecture
+    except BdError:
+        return report["architecture"]
 
 
 def _given(text: str, *, optional: bool) -> Component:
     """`ocr`, or `ocr: read scanned pages`."""
     name, _, purpose = " ".join(as_text(text).split()).partition(":")
-    return Component(name, purpose.strip() or name.removesuffix(naming.SUFFIX).strip(), optional=optional)
+    return Component(name, purpose.strip() or name.removesuffix(SUFFIX).strip(), optional)
 
 
-def _from_part(part: Part, analysis: Analysis, steps: Sequence[Part] = ()) -> Component:
-    name = " ".join(naming.component_words(part, analysis.lexicon))
-    # `Long videos also get chapters` says what to do, and `chapters` alone does not.
-    purpose = part.phrase.clause.text if part.phrase.subject and part.kind == "noun" and not part.details else part.text
-    return Component(name, purpose, part.when, optional=part.role == "option", steps=(part, *steps))
+def _component(reading: Reading, part: Part, *steps: Part) -> Component:
+    name = " ".join(naming.component_words(part, reading.lexicon))
+    return Component(name, part.text, optional=part.role == "option", parts=(part, *steps))
 
 
-def _core_and_extras(analysis: Analysis, given: list[Component]) -> tuple[list[Part], list[Component]]:
-    if given:
-        return [part for part in analysis.parts if part in analysis.steps + analysis.options], given
-    extras = [*analysis.objectives[1:], *analysis.options]
-    if not extras and len(analysis.sources) > 2:
-        return analysis.steps, [Component(f"read {source}", f"Read from {source}") for source in analysis.sources]
-    extras = extras or [part for part in analysis.steps[1:] if part.kind not in PLUMBING] or analysis.steps[1:]
-    components = [_from_part(part, analysis) for part in analysis.parts if part in extras]
-    return [part for part in analysis.steps if part not in extras], components
+def _unfolded(parts: list[Part]) -> list[Part]:
+    """Each item of a list as a part of its own."""
+    pairs = [(part, clause) for part in parts for clause in (part.clause, *part.items)]
+    return [replace(part, clause=clause, items=()) for part, clause in pairs if clause.verb or clause.content]
 
 
-def _jobs(analysis: Analysis) -> list[Component]:
-    subject = naming.suite_subject(analysis)
-    heads = analysis.objectives if len(analysis.objectives) > 1 or analysis.breadth else analysis.steps
-    if analysis.breadth:
-        heads = [part for part in heads if part.label != analysis.breadth and len(heads) > 1]
-    heads = [*heads, *analysis.options]
-    components = []
-    for index, part in enumerate(analysis.parts):
-        if part in heads:
-            following = analysis.parts[index + 1 :]
-            own = following[: next((at for at, each in enumerate(following) if each in heads), len(following))]
-            components.append(_from_part(part, analysis, [each for each in own if each.role == "step"]))
+def _core_and_extras(reading: Reading) -> tuple[list[Part], list[Component]]:
+    work, core = reading.having("job", "step", "option"), reading.having("job")[0]
+    extras = [part for part in work if part.role != "step" and part is not core]
+    if not extras and len(reading.sources) >= MANY_SOURCES:
+        return work, [Component(f"read {source}", f"Read from {source}") for source in reading.sources]
+    if not extras:
+        # No part is marked, so the components are what follows the last colon or else the first break.
+        later = [replace(part, role="option") for part in _unfolded(reading.parts[reading.parts.index(core) :])[1:]]
+        lists = [at for at, part in enumerate(later) if part.clause.joint == "list"]
+        breaks = [at for at, part in enumerate(later) if part.clause.joint in ("sentence", "but", "with")]
+        extras = later[max(lists, default=min(breaks, default=0)) :]
+    moved = [part.clause for part in extras]
+    kept = [part for part in work if part.clause not in moved]
+    steps = [replace(part, items=tuple(item for item in part.items if item not in moved)) for part in kept]
+    return steps, [_component(reading, part) for part in extras]
+
+
+def _jobs(reading: Reading) -> list[Component]:
+    """A job for each thing that the request lists; failing a list, the usual jobs of its field."""
+    lexicon, whole = reading.lexicon, naming.whole_words(reading)
+    listed = reading.having("job", "step", "option")
+    if len(listed) < 3 and len(everything := _unfolded(reading.parts)) > 2:
+        listed = everything
+    joints = [part.clause.joint for part in listed[1:3]]
+    is_general = listed[0].clause.kind in ("noun", "broad")
+    is_introduced = len(listed) > 2 and joints[0] in ("list", "with", "sentence") and joints[1] != "sentence"
+    if is_introduced and (is_general or joints[0] == "list"):
+        listed = listed[1:]  # the first only announces the list
+    elif len(listed) == 1 and is_general:
+        listed = []  # it names the field
+    groups: list[list[Part]] = []
+    for part in listed:
+        if len(listed) > 3 and groups and part.role == "step" and follows_on(part.clause, lexicon):
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    components = [_component(reading, *group) for group in groups]
     if len(components) < 2:
-        typical = lexicons.load("en").typical
-        fields = [*map(analysis.lexicon.field, subject), *analysis.domains]
-        jobs = next((typical[field] for field in fields if field and field in typical), typical["other"])
-        about = " ".join(subject)
+        fields = [*map(lexicon.field, whole), *reading.fields, "other"]
+        jobs = next(lexicon.typical_jobs[field] for field in fields if field and field in lexicon.typical_jobs)
+        about = " ".join(naming.subject_words(reading)) or "this field"
         components += [Component(job, f"{job.capitalize()} for {about}", suggested=True) for job in jobs]
     # A component is a skill in its own right, and one called `reporting` would answer every request for a report.
-    names_a_whole = len(analysis.objectives) == 1 or any(part.role == "umbrella" for part in analysis.parts)
-    telling = [word for word in subject if not analysis.lexicon.has("wide_when_general", word)]
-    prefix = telling[0] if telling and names_a_whole else ""
-    return [
-        replace(each, name=f"{prefix} {each.name}") if " " not in each.name and each.name != prefix else each
-        for each in components
-    ]
+    for index, component in enumerate(components):
+        if whole and " " not in component.name and component.name != whole[0]:
+            components[index] = replace(component, name=f"{whole[0]} {component.name}")
+    return components
+
+
+def _named_apart(components: list[Component], taken: set[str]) -> list[Component]:
+    if len(components) > _MOST_COMPONENTS:
+        raise LimitExceeded(
+            f"the request has {len(components)} parts, and one skill holds at most {_MOST_COMPONENTS}",
+            hint="Split it into several requests, or group the parts with --component.",
+        )
+    named: list[Component] = []
+    for component in components:
+        name = naming.unused_name(component.name, taken | {each.name for each in named})
+        named.append(replace(component, name=name))
+    return named
+
+
+def _estimate(steps: list[Part], components: list[Component]) -> tuple[int, str]:
+    """A rule of thumb for the size of a finished design. It is no measurement, and decides nothing."""
+    terms = [(len(components), "job", 1200)]
+    if steps:
+        optional = sum(component.optional for component in components)
+        terms = [
+            (1, "job", 500),
+            (min(len(steps) - 1, _COSTED_STEPS), "further step", 75),
+            (min(len(components), 1), "component selector", 200),
+            (optional, "optional part", 400),
+            (len(components) - optional, "further part", 400),
+        ]
+    basis = " + ".join(f"{counted(number, noun)} at {lines:,}" for number, noun, lines in terms if number)
+    return sum(number * lines for number, _, lines in terms), basis
