@@ -15,7 +15,7 @@ from typing import NamedTuple, TypedDict
 from bd.git.fingerprint import is_tracker_file
 from bd.git.layout import checkout_at
 from bd.git.run import Git
-from bd.text.files import wide_encoding
+from bd.text.files import decode_leniently
 
 WITNESSES = 5
 _SCANNED_BYTES = 8 * 1024 * 1024
@@ -119,7 +119,7 @@ def file_lines(path: str) -> list[str]:
 
 
 def _lines(data: bytes) -> list[str]:
-    text = data.decode(wide_encoding(data) or "utf-8-sig", errors="replace")
+    text = decode_leniently(data)
     return [] if "\0" in text[:8000] else text.split("\n")
 
 

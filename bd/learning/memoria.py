@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from bd.errors import InvalidFile
 from bd.learning.memory import NOTE, Memory, default_key, digest, without_colours
 from bd.text.display import one_line
-from bd.text.files import decode, read_bytes, read_text, wide_encoding
+from bd.text.files import decode, encoding_of, read_bytes, read_text
 from bd.text.jsonl import Json
 
 FOLDER = ".agents/memoria"
@@ -151,20 +150,12 @@ def append(folder: str, memory: Memory, date: str, *, recurrence: bool = False) 
         opening = end if text and not text.endswith(("\n", "\r")) else ""
         _merge_by_union(folder)
         with open(path, "ab") as file:
-            file.write(f"{opening}{line}{end}".encode(_encoding_of(data), errors="replace"))
+            file.write(f"{opening}{line}{end}".encode(encoding_of(data), errors="replace"))
     except InvalidFile as error:
         return [_problem(name, error)]
     except OSError as error:
         return [f"{FOLDER}/{name} was not updated: {error.strerror}. Check its permissions."]
     return []
-
-
-def _encoding_of(data: bytes) -> str:
-    """The file's own encoding, in the form that writes no second byte-order mark."""
-    encoding = wide_encoding(data) or "utf-8"
-    if encoding in ("utf-16", "utf-32"):
-        return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
-    return encoding
 
 
 def _merge_by_union(folder: str) -> None:

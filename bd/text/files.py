@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import contextlib
+import json
 import os
+import re
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -13,36 +15,38 @@ from bd.errors import InvalidFile
 
 T = TypeVar("T")
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+BYTE_ORDER_MARK = "\ufeff"
+
+# Without a mark, the first character tells the encoding. These openings would tell it wrong.
+_STRAY_ZEROS = rb"[^\0]?\0++(?!\xfe\xff)(?=[^\0]{32}|[^\0]+\Z)"  # as a crash leaves them in UTF-8
+_SYMBOLS_IN_UTF_16 = rb"(?!\xff\xfe|\xfe\xff)(?:[^\0]{2}){1,15}(?=(?:[^\0]\0){2}|(?:\0[^\0]){2})"
 _RETRY_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)
 
 
-def wide_encoding(data: bytes) -> str | None:
-    """Name the UTF-16 or UTF-32 form that `data` starts in, with or without a byte-order mark."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:64]
-    if len(head) >= 4:
-        even, odd = head[0::2].count(0), head[1::2].count(0)
-        if not even and odd > len(head) // 4:
-            return "utf-16-le"
-        if not odd and even > len(head) // 4:
-            return "utf-16-be"
-    return None
+def encoding_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, as a codec that neither adds nor drops a byte-order mark. No code page is guessed."""
+    opening = re.match(_STRAY_ZEROS + b"|" + _SYMBOLS_IN_UTF_16, data) if b"\0" in data[:32] else None
+    encoding = json.detect_encoding(data[opening.end() :] if opening else data)
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-le" if data.startswith(codecs.BOM_LE) else f"{encoding}-be"
+    return encoding.removesuffix("-sig")
+
+
+def decode_leniently(data: bytes) -> str:
+    """For text that is only searched: a byte that cannot be read becomes U+FFFD."""
+    return data.decode(encoding_of(data), errors="replace").lstrip(BYTE_ORDER_MARK)
+
+
+def as_utf8(data: bytes) -> bytes:
+    """UTF-8 is left as it is, so that a bad byte can be reported by the line that holds it."""
+    return data if encoding_of(data) == "utf-8" else decode_leniently(data).encode()
 
 
 def decode(data: bytes, source: str, *, keep_line_ends: bool = False) -> str:
     """Decode UTF-8, UTF-16 or UTF-32. Legacy code pages cannot be told apart, so they are refused."""
-    encoding = wide_encoding(data) or "utf-8"
+    encoding = encoding_of(data)
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).lstrip(BYTE_ORDER_MARK)
     except UnicodeDecodeError as error:
         raise InvalidFile(
             source,

@@ -9,7 +9,7 @@ from json.encoder import encode_basestring
 from typing import Any
 
 from bd.text import limits
-from bd.text.files import wide_encoding
+from bd.text.files import as_utf8
 
 Json = dict[str, Any]
 
@@ -74,8 +74,7 @@ def depth(value: object) -> int:
 
 def numbered_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Yield each line that is not blank, as UTF-8, whatever the file's encoding and line ends."""
-    if encoding := wide_encoding(data):
-        data = data.decode(encoding, errors="replace").encode()
+    data = as_utf8(data)
     end = b"\n" if b"\n" in data else b"\r"
     start = number = 0
     while start < len(data):  # not split(), which would hold a large file twice

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from bd.errors import InvalidFile
-from bd.text.files import read_text
+from bd.text.files import decode_leniently, read_bytes
 from bd.workflow.modes import STANDARD_GATES
 
 _TASK_NAMES = {
@@ -39,11 +39,9 @@ class _Project:
 
     def text(self, name: str) -> str:
         path = os.path.join(self.root, name)
-        try:
-            return read_text(path) if os.path.isfile(path) else ""
-        except InvalidFile:  # a legacy code page: the names that we look for are ASCII in all of them
-            with open(path, encoding="latin-1") as file:
-                return file.read()
+        # The names that we look for are ASCII, in a legacy code page too.
+        text = decode_leniently(read_bytes(path)) if os.path.isfile(path) else ""
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def table(self, name: str, parse: Callable[[str], Any], *keys: str) -> dict[str, Any]:
         try:

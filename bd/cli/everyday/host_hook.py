@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from bd.cli.app import App
 from bd.errors import BdError, InvalidInput
 from bd.hosts.hooks.protocol import EVENTS, Call
-from bd.text.files import wide_encoding
+from bd.text.files import decode_leniently
 
 
 def run(app: App, words: Sequence[str], *, stealth: bool = False, plugin: bool = False) -> None:
@@ -35,7 +35,7 @@ def _read_call(words: list[str]) -> Call:
         raise InvalidInput("there is no input", hint=hint)
     data = sys.stdin.buffer.read()
     try:  # PowerShell adds a byte-order mark to what it pipes
-        payload = json.loads(data.decode(wide_encoding(data) or "utf-8-sig", errors="replace"))
+        payload = json.loads(decode_leniently(data))
     except ValueError:
         payload = None
     if not isinstance(payload, dict):

@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from typing import NamedTuple
 
 from bd.errors import InvalidFile
-from bd.text.files import read_bytes, wide_encoding
-
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+from bd.text.files import BYTE_ORDER_MARK, encoding_of, read_bytes
 
 
 class Saved(NamedTuple):
@@ -23,7 +14,7 @@ class Saved(NamedTuple):
 
     data: bytes | None = None
     text: str | None = None
-    mark: bytes = b""
+    mark: str = ""
     encoding: str = "utf-8"
 
     @classmethod
@@ -31,18 +22,18 @@ class Saved(NamedTuple):
         if not os.path.exists(path):
             return cls()
         data = read_bytes(path)
-        mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        encoding = _MARKS.get(mark) or wide_encoding(data) or "utf-8"
+        encoding = encoding_of(data)
         try:
-            text = data[len(mark) :].decode(encoding, _errors(encoding))
+            text = data.decode(encoding, _errors(encoding))
         except UnicodeDecodeError:
-            text = "\0"
-        if "\0" in text:
+            text = None
+        if text is None or "\0" in text:
             raise InvalidFile(source, "it is not a text file", hint="Save it as UTF-8. Nothing was changed.")
-        return cls(data, text, mark, encoding)
+        mark = BYTE_ORDER_MARK if text.startswith(BYTE_ORDER_MARK) else ""
+        return cls(data, text.removeprefix(mark), mark, encoding)
 
     def encode(self, text: str | None) -> bytes | None:
-        return None if text is None else self.mark + text.encode(self.encoding, _errors(self.encoding))
+        return None if text is None else (self.mark + text).encode(self.encoding, _errors(self.encoding))
 
 
 def _errors(encoding: str) -> str:
