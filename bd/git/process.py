@@ -55,27 +55,15 @@ def run_bounded(
 
 
 def _kill_tree(pid: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
-        return
-    descendants = _descendants(pid)  # some may have left the process group
-    with contextlib.suppress(OSError):
-        os.killpg(pid, signal.SIGKILL)
-    for descendant in descendants:
+    import psutil
+
+    tree = []
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        tree = [root, *root.children(recursive=True)]  # some may have left the process group
+    if sys.platform != "win32":
         with contextlib.suppress(OSError):
-            os.kill(descendant, signal.SIGKILL)
-
-
-def _descendants(pid: int) -> list[int]:
-    try:
-        table = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True, check=False).stdout
-    except OSError:
-        return []
-    children: dict[int, list[int]] = {}
-    for row in table.splitlines():
-        child, parent = row.split()
-        children.setdefault(int(parent), []).append(int(child))
-    found = [pid]
-    for parent_pid in found:
-        found.extend(children.pop(parent_pid, ()))
-    return found[1:]
+            os.killpg(pid, signal.SIGKILL)  # the group also holds orphans, which are no longer in the tree
+    for process in tree:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
