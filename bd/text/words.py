@@ -1,7 +1,11 @@
 """Turns English and Portuguese text into comparable words.
 
-One small set of suffix rules serves both languages, because a note often mixes them and a Snowball stemmer would cost
-an everyday command more to import than the command has to spend.
+One small set of suffix rules serves both languages, because a note often mixes them.
+
+The stems are part of the stored format: events hold them as the searchable text of memories and routing corrections,
+and clones on any release look for them. Snowball (PyStemmer) is cheap to load, but it stems 28% of the words in
+benchmarks/recall differently, so those records would be lost to search, and it recalls no more: 115 or 116 of the 130
+held-out cases, against 115.
 """
 
 from __future__ import annotations

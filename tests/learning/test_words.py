@@ -33,6 +33,11 @@ def test_different_words_keep_different_stems(pair: str) -> None:
     assert stem(first) != stem(second)
 
 
+def test_stems_stay_as_events_have_stored_them() -> None:
+    text = "Retried migrations broke caching; deployment failures, configurações, validação, happily organization"
+    assert " ".join(terms(text)) == "retry migr break cach deploy fail configur valid happi organiz"
+
+
 def test_accents_and_case_fold_however_they_are_encoded() -> None:
     assert fold("REINCIDÊNCIA") == fold("reincide\u0302ncia") == "reincidencia"
 
