@@ -43,12 +43,12 @@ def user(git: Git) -> Json:
 
 def usual_remote(git: Git) -> str | None:
     """`origin`, else the remote that the current branch follows, else the only one."""
-    with git.repo() as repo:
-        names = [remote.name for remote in repo.remotes]
-        followed = None if repo.head.is_detached else repo.active_branch.tracking_branch()
-        for name in ("origin", followed.remote_name if followed else None):
-            if name in names:
-                return name
+    names = (git.line("remote") or "").splitlines()
+    branch = git.line("branch", "--show-current")
+    followed = git.line("config", "--get", f"branch.{branch}.remote") if branch else None
+    for name in ("origin", followed):
+        if name in names:
+            return name
     return names[0] if len(names) == 1 else None
 
 

@@ -20,11 +20,9 @@ class Revision:
                 f"git knows no commit {name!r}", hint="Check the name; in a shallow clone, fetch it first."
             )
         self._tip = named
-        with git.repo() as repo:
-            bases = repo.merge_base(named, "HEAD") if repo.head.is_valid() else []
-            commit = bases[0] if bases else repo.commit(named)
-            self._base: str = commit.hexsha
-            self.seconds: int = commit.committed_date
+        self._base = git.line("merge-base", named, "HEAD") or named
+        dated = git.output("rev-list", "--timestamp", "--max-count=1", self._base, "--")
+        self.seconds = int(dated.split()[0])
 
     def _relative(self, path: str) -> str:
         return os.path.relpath(path, self._git.directory).replace(os.sep, "/")

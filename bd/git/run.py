@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 from bd.errors import BdError
 
 if TYPE_CHECKING:
-    from git import Repo
-
     from bd.git.process import Finished
 
 LOCAL_TIMEOUT = 600.0
@@ -71,14 +69,6 @@ class Git:
     def names(self, *args: str) -> list[str]:
         """The paths printed by a command that was given `-z`."""
         return [os.fsdecode(name) for name in self.output(*args).split(b"\0") if name]
-
-    def repo(self) -> Repo:
-        """GitPython's view of the checkout, for work off the everyday path. Use it in a `with` block."""
-        from git import Repo
-
-        repo = Repo(self.directory, expand_vars=False)
-        repo.git.update_environment(**(self.env | _UNATTENDED))
-        return repo
 
 
 def complaint(result: Finished) -> str:
