@@ -1,4 +1,8 @@
-"""Runs git without prompts, hooks or side effects on the user's index."""
+"""Runs git without prompts, hooks or side effects on the user's index.
+
+GitPython's command wrapper does not serve here. It adds to `os.environ` and cannot take a hook's GIT_DIR away, it takes
+standard input only as a file, and it has no timeout on Windows. Importing it would double the work of `bd route`.
+"""
 
 from __future__ import annotations
 
