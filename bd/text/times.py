@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
 from bd.errors import InvalidInput
@@ -16,13 +17,18 @@ DAY = 24 * HOUR
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_NAMED_MONTH_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y", "%a %d %b %Y", "%A %B %d %Y")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
-_HINT = "Write a time as 2026-03-31, 2026-03-31T14:00:00Z, +2d, tomorrow or next monday."
+_NEAR_DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1}
+# A bare `9` could be morning or evening, and in `9:00-10:00` the second half is no zone.
+_CLOCK = r"(?:noon|\d\d?(?::\d\d){1,2}(?: ?[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?)(?: (?:utc|gmt|[+-]\d\d:?\d\d))?"
+_HINT = "Write a time as 2026-03-31, 2026-03-31T14:00:00Z, +2d, tomorrow 9am or next monday."
 
 
 def to_datetime(instant: int) -> datetime:
     return _EPOCH + timedelta(microseconds=instant)
+
+
+def _to_instant(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
 
 
 @lru_cache(maxsize=16)
@@ -37,7 +43,9 @@ def parse_time(text: str, *, local: bool = False) -> int:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        moment = _parse_spelling(text)
+        from bd.text.spelled_dates import parse_spelled
+
+        moment = parse_spelled(text).moment
     try:
         if moment.tzinfo is None:
             moment = moment.astimezone() if local else moment.replace(tzinfo=UTC)
@@ -49,58 +57,90 @@ def parse_time(text: str, *, local: bool = False) -> int:
     return instant
 
 
-def _parse_spelling(text: str) -> datetime:
-    tidy = " ".join(text[:100].replace(",", " ").split()).upper()
-    tidy = re.sub(r" ?(UTC|GMT)$", "" if re.search(r"[+-]\d{4} ", tidy) else " +0000", tidy)
-    tidy = re.sub(r"(?<=\d)(ST|ND|RD|TH)\b", "", tidy)
-    if numeric := re.match(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)(.*)", tidy):
-        first, second, third = (int(part) for part in numeric.groups()[:3])
-        if len(numeric[1]) == 4:
-            year, month, day = first, second, third
-        elif len(numeric[3]) == 4 and (first == second or max(first, second) > 12):
-            year, month, day = third, min(first, second), max(first, second)
-        else:
-            raise ValueError(f"{text!r} does not say which number is the day and which the month")
-        tidy = f"{year:04}-{month:02}-{day:02}{numeric[4]}"
-        try:
-            return datetime.fromisoformat(re.sub(r" (?=[+-]\d|Z)", "", tidy))
-        except ValueError:
-            pass
-    for date in ("%Y-%m-%d", *_NAMED_MONTH_DATES) if re.search(r"\d{4}", tidy) else ():  # strptime is slow to fail
-        for clock in _CLOCKS:
-            try:
-                return datetime.strptime(tidy, date + clock)
-            except ValueError:
-                continue
-    raise ValueError(f"{text[:100]!r} is not a time")
-
-
 def parse_when(text: str, now: int, *, unsigned: int = 1) -> int:
     """Read a time that a user typed. A span without a sign lies ahead, or behind when `unsigned` is -1."""
     try:
-        relative = _parse_relative(" ".join(text.lower().split()), to_datetime(now).astimezone(), unsigned)
-        return parse_time(text.strip(), local=True) if relative is None else (relative - _EPOCH) // _MICROSECOND
+        relative = _parse_relative(_tidy(text), to_datetime(now).astimezone(), unsigned)
+        return parse_time(text.strip(), local=True) if relative is None else _to_instant(relative)
     except (ValueError, OverflowError) as error:
         raise InvalidInput(f"cannot read the time {text[:100]!r}: {error}", hint=_HINT) from None
 
 
+def parse_deadline(text: str, now: int) -> int:
+    """As `parse_when`, but a day with no time of day means its last whole second."""
+    instant = parse_when(text, now)
+    day = _day_alone(text, to_datetime(now).astimezone())
+    if day is None or day == date.max:  # the calendar's last day, which stands for never, may end out of range
+        return instant
+    # Where clocks go back at midnight, the last hour comes twice, and `fold` picks the second.
+    return _to_instant(datetime.combine(day, time(23, 59, 59, fold=1)).astimezone())
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _day_alone(text: str, now: datetime) -> date | None:
+    """The day that a readable time names, if it names no more than that."""
+    if named := _named_day(_tidy(text), now):
+        return named.date()
+    if _parse_relative(_tidy(text), now, 1):
+        return None
+    with contextlib.suppress(ValueError):
+        return date.fromisoformat(text.strip())
+    with contextlib.suppress(ValueError):
+        datetime.fromisoformat(text.strip())
+        return None
+    from bd.text.spelled_dates import parse_spelled
+
+    spelled = parse_spelled(text)
+    return None if spelled.has_clock else spelled.moment.date()
+
+
 def _parse_relative(text: str, now: datetime, unsigned: int) -> datetime | None:
+    if text == "now":
+        return now
     if span := re.fullmatch(r"([+-]?)(\d+)([hdwmy])", text):
-        return _shift(now, int(span[2]) * {"+": 1, "-": -1, "": unsigned}[span[1]], span[3])
+        direction = {"+": 1, "-": -1, "": unsigned}[span[1]]
+        return _shift(now, direction * int(span[2]), span[3])
     if span := re.fullmatch(r"(in )?(\d+|an?) (minute|hour|day|week|month|year)s?( ago)?", text):
         count = int(span[2]) if span[2].isdigit() else 1
-        count *= -1 if span[4] else 1 if span[1] else unsigned
+        if span[4]:
+            count = -count
+        elif not span[1]:
+            count *= unsigned
         return now + timedelta(minutes=count) if span[3] == "minute" else _shift(now, count, span[3][0])
-    if text in (days := {"now": 0, "today": 0, "tomorrow": 1, "yesterday": -1}):
-        return now + timedelta(days=days[text])
+    which, _, unit = text.rpartition(" ")
+    if which in ("next", "last") and unit in ("week", "month", "year"):
+        return _shift(now, 1 if which == "next" else -1, unit[0])
+    return _named_day(text, now) or _named_day_and_clock(text, now)
+
+
+def _named_day(text: str, now: datetime) -> datetime | None:
+    """`tomorrow`, `fri` or `last monday`, at the present time of day. A weekday is never today."""
+    if text in _NEAR_DAYS:
+        return now + timedelta(days=_NEAR_DAYS[text])
     which, _, name = text.rpartition(" ")
     direction = -1 if which == "last" else 1
-    if which in ("next", "last") and name in ("week", "month", "year"):
-        return _shift(now, direction, name[0])
-    if which in ("", "next", "last") and name in _WEEKDAYS:
-        distance = (direction * (_WEEKDAYS.index(name) - now.weekday())) % 7 or 7
-        return now + timedelta(days=direction * distance)
+    for weekday, full_name in enumerate(_WEEKDAYS):
+        if which in ("", "next", "last") and len(name) >= 3 and full_name.startswith(name):
+            distance = (direction * (weekday - now.weekday())) % 7 or 7
+            return now + timedelta(days=direction * distance)
     return None
+
+
+def _named_day_and_clock(text: str, now: datetime) -> datetime | None:
+    """`tomorrow 9am`, `next monday at 9:30` or `5pm friday`."""
+    if not any(name[:3] in text for name in (*_NEAR_DAYS, *_WEEKDAYS)):
+        return None  # an ISO date need not wait for the patterns to compile
+    day_first = rf"(?P<day>(?:next |last )?[a-z]+),? (?:at )?(?P<clock>{_CLOCK})"
+    clock_first = rf"(?:at )?(?P<clock>{_CLOCK}),? (?:on )?(?P<day>(?:next |last )?[a-z]+)"
+    parts = re.fullmatch(day_first, text) or re.fullmatch(clock_first, text)
+    if not parts or not (day := _named_day(parts["day"], now)):
+        return None
+    clock = parts["clock"].replace("noon", "12:00")
+    # Through the date, so that the hour is right even when the clocks change before then.
+    return to_datetime(parse_time(f"{day.date()} {clock}", local=True))
 
 
 def _shift(moment: datetime, count: int, unit: str) -> datetime:
@@ -115,8 +155,7 @@ def _shift(moment: datetime, count: int, unit: str) -> datetime:
 def local_day(instant: int) -> tuple[int, int]:
     """The first instant of the calendar day that holds `instant`, and of the next."""
     midnight = to_datetime(instant).astimezone().replace(hour=0, minute=0, second=0, microsecond=0, tzinfo=None)
-    start, end = (((midnight + timedelta(days=n)).astimezone() - _EPOCH) // _MICROSECOND for n in (0, 1))
-    return start, end
+    return _to_instant(midnight.astimezone()), _to_instant((midnight + timedelta(days=1)).astimezone())
 
 
 def describe_span(microseconds: int) -> str:
