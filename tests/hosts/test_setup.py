@@ -174,8 +174,9 @@ def test_a_file_that_cannot_be_edited_safely_is_named_and_nothing_changes(projec
         "# Ação\n".encode("utf-8-sig"),
         b"```\nnever closed\n",
         f"Like this:\n```md\n{UPSTREAM}\n```\n".encode(),
+        f"~~~\nnever closed\n```md\n{UPSTREAM}\n```\n".encode(),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_instructions_are_added_after_the_users_bytes(project, data):
     project.write("AGENTS.md", data)

@@ -115,6 +115,29 @@ def test_upstream_markdown_is_read_and_no_text_is_dropped(repo):
     assert (edges, following["dependency_count"]) == ([("blocks", first), ("discovered-from", second)], 0)
 
 
+@pytest.mark.parametrize(
+    ("body", "description"),
+    [
+        ("Text\n---", "Text"),
+        ("Text\n\n* * *", "Text"),
+        ("Before\n<!--\n## Hidden\n-->\nAfter", "Before\nAfter"),
+        *(
+            (body, body)
+            for body in (
+                "<details>\nMore\n</details>",
+                "1. Run\n    ```sh\n## quiet\n\n    ```",
+                "````\n```\n## inner\n```\n````",
+                "Text\n\n    ## code\n> ## quoted\n#### Small",
+            )
+        ),
+    ],
+)
+def test_only_a_real_heading_starts_a_bead(tracker, body, description):
+    beads = create_plan(tracker, f"## One\n{body}\n##\xa0Two\n### Labels\n1) __init__\n", "p.md")
+    assert [(bead.title, bead.description) for bead in beads] == [("One", description), ("Two", "")]
+    assert beads[1].labels == ["__init__"]
+
+
 def test_a_faulty_plan_names_its_line_and_creates_nothing(tracker):
     for name, text, message in [
         ("p.yaml", "", "p.yaml: holds no beads"),

@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 
 from bd.errors import InvalidFile
+from bd.text import markdown
 
 _MARKER = re.compile(r"[ \t]*(?:<!--|#)\s*(BEGIN|END)\s+BEADS\s+(?:INTEGRATION|CODEX SETUP)\b(?:[^>]*-->)?", re.I)
-_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _LINE = re.compile(r"([^\r\n]+)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(r"---[ \t]*[\r\n].*?[\r\n]---[ \t]*(?=[\r\n]|$)", re.DOTALL)
@@ -84,29 +84,32 @@ def _cut(text: str, span: tuple[int, int]) -> str:
 def _spans(text: str, source: str) -> list[tuple[int, int]]:
     """Where each section starts and ends. Markers that a code block only quotes are passed over."""
     lines = list(_LINE.finditer(text))
+    quoted = _quoted([line[0] for line in lines])
     spans: list[tuple[int, int]] = []
-    opened, position = None, 0
-    while position < len(lines):
-        line = lines[position]
-        if marker := _MARKER.match(line[0]):
-            if (marker[1].upper() == "BEGIN") != (opened is None):
-                raise _unpaired(text, source, line.start() if opened is None else opened)
-            if opened is None:
-                opened = line.start()
-            else:
-                spans.append((opened, line.start() + marker.end() if marker[0].endswith("-->") else line.end()))
-                opened = None
-        elif opened is None and (fence := _FENCE.match(line[0])):
-            closers = (n for n in range(position + 1, len(lines)) if _closes(lines[n][0], fence[1]))
-            position = next(closers, position)  # one that is never closed must not hide a section added after it
-        position += 1
+    opened = None
+    for number, line in enumerate(lines):
+        marker = _MARKER.match(line[0])
+        if not marker or (opened is None and number in quoted):
+            continue
+        if (marker[1].upper() == "BEGIN") != (opened is None):
+            raise _unpaired(text, source, line.start() if opened is None else opened)
+        if opened is None:
+            opened = line.start()
+        else:
+            spans.append((opened, line.start() + marker.end() if marker[0].endswith("-->") else line.end()))
+            opened = None
     if opened is not None:
         raise _unpaired(text, source, opened)
     return spans
 
 
-def _closes(line: str, fence: str) -> bool:
-    return line.strip().startswith(fence) and not line.strip().strip(fence[0])
+def _quoted(lines: list[str]) -> set[int]:
+    """The lines of code blocks. A block that is never closed is none, or it would hide a section added after it."""
+    while True:
+        blocks = list(markdown.blocks(lines))
+        if not blocks or not blocks[-1].lacks:
+            return {number for block in blocks if block.kind == "fence" for number in block.lines}
+        lines[blocks[-1].lines.start] = ""
 
 
 def _unpaired(text: str, source: str, position: int) -> InvalidFile:
