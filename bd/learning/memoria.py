@@ -52,6 +52,7 @@ def parse(text: str) -> list[Entry]:
 
 
 def _items(text: str) -> Iterator[tuple[int, str]]:
+    """Not by markdown-it, which would add 48% to `bd remember`, and takes `•` or a dated line for no item."""
     start, indent, closer = 0, 0, ""
     parts: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], start=1):

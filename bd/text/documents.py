@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Model = TypeVar("Model", bound="BaseModel")
 
+# Front matter is no part of Markdown, so markdown-it does not know it.
 _FRONT_MATTER = re.compile(r"\A(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _FALSE_SPACE = re.compile(r"^ *(?:-|(?:- )?[\w.-]+:|(?=[\xa0 ]{1,80}(?:- |[\w.-]+:)))\xa0", re.MULTILINE)
 

@@ -22,6 +22,7 @@ ALLOW = "bd:allow"
 CLEAR_WORDS = 4
 
 _ALLOWED = (ALLOW, "gitleaks:allow", "pragma: allowlist secret")
+# Not by markdown-it, which has no check boxes and would add over a third to `bd close`.
 _OPEN_BOX = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d++[.)])[ \t]++)?\[ ?\][ \t]++(.+)", re.MULTILINE)
 # A marker that names a bead or a ticket in brackets is tracked work, not a stub.
 _STUB = re.compile(
