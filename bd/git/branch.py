@@ -87,11 +87,10 @@ class SharedBranch:
         ref = f"{self._own_refs}-draft/{os.urandom(4).hex()}"
         stream = bytearray(f"commit {ref}\nmark :1\ncommitter bd <bd@localhost> {seconds} +0000\n".encode())
         stream += b"data %d\n%s\n" % (len(message.encode()), message.encode())
-        stream += (
-            f"from {parent}\n".encode()
-            if parent
-            else b"M 100644 inline README\ndata %d\n%s\n" % (len(_README), _README)
-        )
+        if parent:
+            stream += f"from {parent}\n".encode()
+        else:
+            stream += b"M 100644 inline README\ndata %d\n%s\n" % (len(_README), _README)
         for path, content in files:
             stream += b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(content), content)
         stream += f"\nget-mark :1\nreset {ref}\n\n".encode()  # the reset leaves no ref behind

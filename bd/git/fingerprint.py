@@ -46,7 +46,8 @@ def is_tracker_file(path: str) -> bool:
 def fingerprint(git: Git, cache_dir: str | None = None) -> Content:
     """The content under `git.directory`. Digests kept in `cache_dir` spare reading files that have not changed."""
     root = git.directory
-    cache = cache_dir and os.path.join(cache_dir, hashlib.sha256(os.fsencode(root)).hexdigest()[:16] + ".json")
+    cache_name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16] + ".json"
+    cache = os.path.join(cache_dir, cache_name) if cache_dir else None
     known = _recall(cache) if cache else {}
     settled_before = time.time_ns() - _SETTLED_NS
     files: dict[str, str] = {}

@@ -78,9 +78,12 @@ def work_base(git: Git, started_at: str | None) -> str | None:
         return head
     moves = [line.split(" ", 1) for line in (git.line("log", "-g", "--format=%H %gs", "HEAD", "--") or "").splitlines()]
     written = {move[0] for move in moves if _WRITTEN.match(move[-1])}
-    since = git.output("rev-list", "--topo-order", head, *([f"^{started_at}"] if started_at else []), "--")
-    pulled = next((commit for commit in since.decode().split() if commit not in written), None) if moves else None
-    return pulled or (started_at and git.line("merge-base", started_at, head))
+    span = f"{started_at}..{head}" if started_at else head
+    since = git.output("rev-list", "--topo-order", span, "--").decode().split()
+    pulled = next((commit for commit in since if commit not in written), None)
+    if moves and pulled:  # without a reflog, nothing tells pulled work from our own
+        return pulled
+    return git.line("merge-base", started_at, head) if started_at else None
 
 
 def changed_files(git: Git, base: str | None) -> Iterator[list[Line]]:
@@ -103,8 +106,8 @@ def changed_files(git: Git, base: str | None) -> Iterator[list[Line]]:
 def _changed_in_submodule(git: Git, base: str | None, path: str) -> Iterator[list[Line]]:
     """Adding a submodule, or moving it to a later release, only pulls others' work."""
     inner = Git(os.path.join(git.directory, path), git.env)
-    pinned = base and git.line("rev-parse", "-q", "--verify", f"{base}:{path}")
-    return changed_files(inner, work_base(inner, pinned or None))
+    pinned = git.line("rev-parse", "-q", "--verify", f"{base}:{path}") if base else None
+    return changed_files(inner, work_base(inner, pinned))
 
 
 def file_lines(path: str) -> list[str]:

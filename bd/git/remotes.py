@@ -31,7 +31,9 @@ class Remote:
         A push moves a remote's tracking ref, and a `git pull` that is under way then fails to lock that ref.
         """
         settings = [(key, value) for key, value in self._settings if key not in _NOT_FOR_PUSHING]
-        settings += [("url", self._url), *([("pushurl", self._push_url)] if self._push_url else [])]
+        settings.append(("url", self._url))
+        if self._push_url:
+            settings.append(("pushurl", self._push_url))
         return [word for key, value in settings for word in ("-c", f"remote.{_ALIAS}.{key}={value}")], _ALIAS
 
 

@@ -52,7 +52,7 @@ class LogWriter:
 
     def write(self, content: bytes, last: OpenFile | None, now: int) -> OpenFile:
         git_index = self._git_index_signature()
-        if last and git_index == last.git_index != "busy":
+        if last and git_index != "busy" and git_index == last.git_index:
             path = os.path.join(self._folder, last.name)
             if signature(path) == last.signature and self._append(path, content, git_index):
                 return last._replace(signature=signature(path))
@@ -74,7 +74,9 @@ class LogWriter:
     def drop_torn_line(self, last: OpenFile, is_ours: Callable[[bytes], bool]) -> None:
         """Undo an append that a kill cut short, unless git may have the file by now."""
         path = os.path.join(self._folder, last.name)
-        if signature(path) == last.signature or not self._git_index_signature() == last.git_index != "busy":
+        if signature(path) == last.signature:
+            return
+        if last.git_index == "busy" or self._git_index_signature() != last.git_index:
             return
         with contextlib.suppress(OSError), open(path, "r+b") as file:
             content = file.read()

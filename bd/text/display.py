@@ -14,7 +14,8 @@ def plain(text: str) -> str:
 
 def one_line(text: str, limit: int = 0) -> str:
     """On one line, and cut to about `limit` characters without splitting what reads as one."""
-    line = plain(" ".join(text[: limit * 8 or None].split()))
+    opening = text[: limit * 8] if limit else text
+    line = plain(" ".join(opening.split()))
     if not limit or len(line) <= limit:
         return line
     end = limit - 1

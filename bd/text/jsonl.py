@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +20,7 @@ indented = json.JSONEncoder(ensure_ascii=False, indent=2, check_circular=False).
 
 def _finite(text: str) -> float:
     number = float(text)
-    if number - number != 0:
+    if not math.isfinite(number):
         raise ValueError(f"{text[:20]} is not a number that JSON can hold")
     return number
 
