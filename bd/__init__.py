@@ -3,26 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from bd.errors import AlreadyClaimed, BdError, InvalidInput, NotFound, Refused, SyncFailed
+from bd.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from bd.api.tracker import Tracker
-    from bd.errors import BdError, InvalidInput, NotFound, Refused
-    from bd.tracker.bead import Bead
-    from bd.tracker.claims import AlreadyClaimed
-    from bd.tracker.sharing import SyncFailed
+    from bd.model.bead import Bead
 
-__version__ = "0.9.0"
 __all__ = ["AlreadyClaimed", "BdError", "Bead", "InvalidInput", "NotFound", "Refused", "SyncFailed", "Tracker"]
 
-_MODULES = {
-    "Tracker": "api.tracker",
-    "Bead": "tracker.bead",
-    "AlreadyClaimed": "tracker.claims",
-    "SyncFailed": "tracker.sharing",
-}
+_MODULES = {"Tracker": "bd.api.tracker", "Bead": "bd.model.bead"}
 
 
 def __getattr__(name: str) -> object:
     """Load the API on first use, since every command imports this package."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'bd' has no attribute {name!r}")
-    return getattr(import_module(f"bd.{_MODULES.get(name, 'errors')}"), name)
+    return getattr(import_module(_MODULES[name]), name)

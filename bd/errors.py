@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Protocol
+
 
 class BdError(Exception):
     """A cause, a stable code for programs, the next step, and any data that explains it."""
@@ -53,3 +55,37 @@ class Refused(BdError):
 
 class StorageError(BdError):
     code = "storage_error"
+
+
+class AmbiguousId(BdError):
+    code = "ambiguous_id"
+
+    def __init__(self, text: str, matches: list[str]) -> None:
+        listed = ", ".join(matches[:10]) + (", ..." if len(matches) > 10 else "")
+        super().__init__(f"{text!r} is ambiguous: it matches {listed}", hint="Give the whole id.", matches=matches[:10])
+        self.matches = matches
+
+
+class NoWorkspace(BdError):
+    code = "no_beads_directory"
+
+    def __init__(self, message: str, hint: str = "Run `bd init` in the project, or set BEADS_DIR.") -> None:
+        super().__init__(message, hint=hint)
+
+
+class SyncFailed(BdError):
+    code = "sync_failed"
+
+
+class HasId(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+class AlreadyClaimed(Refused):
+    code = "already_claimed"
+
+    def __init__(self, bead: HasId, holder: str, why: str = "", hint: str = "") -> None:
+        hint = hint or "Take another bead with `bd ready --claim`."
+        super().__init__(f"{bead.id} is already claimed by {holder}{why}", hint=hint, holder=holder, id=bead.id)
+        self.holder = holder

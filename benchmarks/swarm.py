@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bd import Tracker
-from bd.tracker.arguments import Draft
-from bd.tracker.sharing import SyncFailed
+from bd.errors import SyncFailed
+from bd.model.arguments import Draft
 
 BRANCH = "beads-log"
 MOST_BLOCKERS = 3

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from bd.cli import table
+from bd.cli.clicking import to_click
 
 PAGE = Path(__file__).with_name("commands.md")
 INTRODUCTION = """# Command reference
@@ -52,12 +53,12 @@ def reference() -> str:
     lines = [INTRODUCTION.rstrip()]
     for title, names in table.SECTIONS.items():
         lines.append(f"\n## {title}")
-        lines += [line for name in names for line in describe(f"bd {name}", table.load(name))]
+        lines += [line for name in names for line in describe(f"bd {name}", to_click(name, table.load(name)))]
     listed = {name for names in table.SECTIONS.values() for name in names}
     lines += ["\n## Other commands\n", "`bd --help` leaves these out. Each has its own `--help`.\n"]
     lines += ["| Command | Meaning |", "| --- | --- |"]
     lines += [
-        f"| `bd {name}` | {_cell(table.load(name).get_short_help_str(200))} |"
+        f"| `bd {name}` | {_cell(to_click(name, table.load(name)).get_short_help_str(200))} |"
         for name in table.names()
         if name not in listed
     ]

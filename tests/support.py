@@ -13,6 +13,7 @@ import pytest
 
 from bd import Tracker
 from bd.cli.main import main
+from bd.tracker.transaction import transaction
 
 PROJECT = Path(__file__).parent.parent
 SAMPLES = PROJECT.parent / "shared"
@@ -102,6 +103,10 @@ class Folder:
     def tracker(self, actor=None, **options):
         return self._world.enter_context(Tracker.open(self.path, actor=actor, **options))
 
+    def context(self, actor=None, **options):
+        """What the functions of `bd.api` and the features take."""
+        return self.tracker(actor, **options).context
+
     def worktree(self, name):
         path = self._world.root / name
         self.git("worktree", "add", "-q", "-b", path.name, path)
@@ -147,3 +152,10 @@ class World(contextlib.ExitStack):
         if synced:
             first.bd("sync")
         return [first, *(self.clone(self.remote, f"clone{n}") for n in range(1, size))]
+
+
+@contextlib.contextmanager
+def changing(tracker):
+    """Add ops to one event by hand, with no rule checked."""
+    with transaction(tracker.context) as tx:
+        yield tx.change

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bd.model.claim import Agent
 from bd.text.times import MINUTE
 from bd.tracker import leases
-from bd.tracker.identity import Agent
 
 if TYPE_CHECKING:
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 ACTIVE_FOR = 15 * MINUTE
 RENEW_AFTER = 10 * MINUTE  # so that other clones hear of a holder before they would call it quiet
@@ -21,9 +21,9 @@ def grade(silence: int) -> str:
     return next((word for limit, word in _GRADES if silence < limit), "idle")
 
 
-def last_sign(reader: Reader, agent: Agent, *recorded: int) -> int:
+def last_sign(ctx: Context, agent: Agent, *recorded: int) -> int:
     """The latest of its presence in this clone, its lease renewals from any clone, and the `recorded` times."""
-    beads = reader.held_under(agent.name)
+    beads = ctx.beads.held_under(agent.name)
     claims = (claim for bead in beads if (claim := bead.claim) and claim.holder.same_as(agent))
-    renewals = [claim.last_heard(reader.now()) for claim in claims]
-    return max([leases.last_seen(reader, agent) or 0, *renewals, *recorded])
+    renewals = [claim.last_heard(ctx.now()) for claim in claims]
+    return max([leases.last_seen(ctx, agent) or 0, *renewals, *recorded])

@@ -1,19 +1,15 @@
 """Messages between agents. Reading and acknowledging only ever add an entry, so no merge can undo them."""
 
-from __future__ import annotations
+from typing import Literal, TypedDict
 
-from typing import TYPE_CHECKING
-
-from bd.agents import stored
-from bd.agents.acting import publish
+from bd.agents import roster, stored
 from bd.errors import InvalidInput, NotFound, Refused
+from bd.model.record import Record
+from bd.model.values import check_size
+from bd.model.vocabulary import Time
 from bd.text.jsonl import Json
-from bd.tracker.records import Record
-
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.change import Change
-    from bd.tracker.reader import Reader
+from bd.tracker.context import Context
+from bd.tracker.transaction import Transaction
 
 SPACE = "message"
 CATEGORIES = ("HANDOFF", "BLOCKED", "DECISION", "INFO")
@@ -24,6 +20,27 @@ _NEED_ACK = ("HANDOFF", "BLOCKED")
 _LIMIT_RANGE = range(1, 501)
 # The tag keeps what still needs attention apart from a mailbox that only grows. It changes once, in one direction.
 _PENDING, _DONE = "pending:", "done:"
+
+
+State = Literal["unread", "read", "acked"]
+
+
+class MessageJson(TypedDict):
+    """`category` is HANDOFF, BLOCKED, DECISION or INFO."""
+
+    message_id: str
+    thread_id: str
+    bead_id: str
+    from_agent: str
+    to_agent: str
+    category: str
+    subject: str
+    body: str
+    state: State
+    requires_ack: bool
+    created_at: Time
+    read_at: Time | None
+    acked_at: Time | None
 
 
 class Message:
@@ -48,10 +65,14 @@ class Message:
         return self.category in _NEED_ACK
 
     @property
-    def state(self) -> str:
+    def state(self) -> State:
         return "acked" if self.acked_at is not None else "unread" if self.read_at is None else "read"
 
-    def to_json(self) -> Json:
+    def is_due(self, *, ack: bool) -> bool:
+        """Whether reading it, or acknowledging it, would be news."""
+        return self.state == "unread" or (ack and self.state == "read")
+
+    def to_json(self) -> MessageJson:
         return {
             "message_id": self.id,
             "thread_id": self.thread,
@@ -64,8 +85,8 @@ class Message:
             "state": self.state,
             "requires_ack": self.requires_ack,
             "created_at": stored.shown_time(self.created),
-            "read_at": stored.shown_time(self.read_at),
-            "acked_at": stored.shown_time(self.acked_at),
+            "read_at": stored.shown_time(self.read_at) if self.read_at else None,
+            "acked_at": stored.shown_time(self.acked_at) if self.acked_at else None,
         }
 
 
@@ -74,21 +95,19 @@ def _newest_first(records: list[Record]) -> list[Message]:
     return sorted((m for m in map(Message, records) if m.recipient), key=lambda one: (-one.stamp, one.key))
 
 
-def _between(reader: Reader, column: str, start: str) -> list[Message]:
-    reader.replica.refresh()
-    sql = f"SELECT key, body FROM records WHERE space = ? AND {column} BETWEEN ? AND ?"
-    return _newest_first([Record(*row) for row in reader.replica.rows(sql, (SPACE, start, start + "\U0010ffff"))])
+def _between(ctx: Context, column: Literal["key", "tag"], start: str) -> list[Message]:
+    return _newest_first(ctx.records.starting_with(SPACE, column, start))
 
 
-def pending(reader: Reader, name: str | None) -> list[Message]:
+def pending(ctx: Context, name: str | None) -> list[Message]:
     """Those that are unread or still need an acknowledgement, for one recipient or for all."""
     if name is None:
-        return _between(reader, "tag", _PENDING)
-    return _newest_first(reader.records.list(SPACE, tag=_PENDING + name))
+        return _between(ctx, "tag", _PENDING)
+    return _newest_first(ctx.records.list(SPACE, tag=_PENDING + name))
 
 
 def inbox(
-    reader: Reader, *, state: str | None = None, bead: str | None = None, limit: int = INBOX_LIMIT
+    ctx: Context, *, state: str | None = None, bead: str | None = None, limit: int = INBOX_LIMIT
 ) -> list[Message]:
     """This agent's messages, the newest first. It marks nothing."""
     if state is not None and (state := state.strip().lower()) not in STATES:
@@ -96,7 +115,7 @@ def inbox(
     if limit not in _LIMIT_RANGE:
         raise invalid_limit(limit)
     tags = (_PENDING,) if state == "unread" else (_PENDING, _DONE)
-    found = _newest_first([record for tag in tags for record in reader.records.list(SPACE, tag=tag + reader.actor)])
+    found = _newest_first([record for tag in tags for record in ctx.records.list(SPACE, tag=tag + ctx.actor)])
     return [one for one in found if state in (None, one.state) and bead in (None, one.bead)][:limit]
 
 
@@ -108,14 +127,12 @@ def is_group(address: str) -> bool:
     return address == "broadcast" or address.startswith("role:")
 
 
-def audience(reader: Reader, address: str) -> list[str]:
+def audience(ctx: Context, address: str) -> list[str]:
     """The names that an id, `broadcast` or `role:ROLE` stands for. A group leaves the sender out."""
-    from bd.agents import roster
-
     if not is_group(address):
-        return [roster.require(reader, address, code="UNKNOWN_RECIPIENT").name]
+        return [roster.require(ctx, address, code="UNKNOWN_RECIPIENT").name]
     role = None if address == "broadcast" else address.removeprefix("role:").strip()
-    names = [p.name for p in roster.everyone(reader) if p.name != reader.actor and role in (None, p.role or None)]
+    names = [p.name for p in roster.everyone(ctx) if p.name != ctx.actor and role in (None, p.role or None)]
     if not names:
         hint = "`bd agent list` shows the agents and their roles."
         raise NotFound(f"{address} reaches no other agent", code="UNKNOWN_RECIPIENT", hint=hint)
@@ -126,64 +143,55 @@ def _is_id_character(character: str) -> bool:
     return character.isascii() and (character.isalnum() or character in "_:-")
 
 
-def stage_message(reader: Reader, change: Change, recipients: list[str], fields: Json) -> list[str]:
+def stage_copies(tx: Transaction, recipients: list[str], fields: Json) -> list[str]:
     """Add one copy for each recipient, and return their keys."""
-    from bd.agents.roster import stage_introduction
-
-    message_id = stored.new_id("msg", reader.now())
-    while _between(reader, "key", message_id):
-        message_id = stored.new_id("msg", reader.now())
+    message_id = stored.new_id("msg", tx.now())
+    while _between(tx, "key", message_id):
+        message_id = stored.new_id("msg", tx.now())
     keys = []
     for name in recipients:
         suffix = "_" + "".join(c if _is_id_character(c) else "-" for c in name) if len(recipients) > 1 else ""
         keys.append(stored.new_key(message_id + suffix))
-        change.put(SPACE, keys[-1], {"to": name, **fields}, tag=_PENDING + name)
-    stage_introduction(reader, change)
+        tx.change.put(SPACE, keys[-1], {"to": name, **fields}, tag=_PENDING + name)
+    roster.stage_introduction(tx)
     return keys
 
 
-def load(reader: Reader, keys: list[str]) -> list[Message]:
-    return [Message(record) for key in keys if (record := reader.records.get(SPACE, key))]
+def load(ctx: Context, keys: list[str]) -> list[Message]:
+    return [Message(record) for key in keys if (record := ctx.records.get(SPACE, key))]
 
 
-def send(
-    tracker: BaseTracker, to: str, bead: str, category: str, subject: str, body: str, *, thread: str = ""
-) -> list[Message]:
-    from bd.tracker.change import check_size
-
-    with tracker.change() as change:
-        recipients = audience(tracker, to.strip())
-        if not bead.strip():
-            raise InvalidInput("a message needs a bead", code="MISSING_BEAD_ID", hint="Name it with --bead.")
-        if (kind := category.strip().upper()) not in CATEGORIES:
-            hint = f"Use one of: {', '.join(CATEGORIES)}."
-            raise InvalidInput(f"invalid category {category!r}", code="INVALID_CATEGORY", hint=hint)
-        if not (subject.strip() and body.strip()):
-            raise InvalidInput("the subject or the body is empty", code="INVALID_MESSAGE", hint="Give text for both.")
-        texts = {"bead": bead, "category": kind, "subject": subject, "body": body, "thread": thread}
-        fields = {name: check_size(f"the {name}", text.strip()) for name, text in texts.items() if text.strip()}
-        keys = stage_message(tracker, change, recipients, fields)
-    publish(tracker)
-    return load(tracker, keys)
+def stage_message(
+    tx: Transaction, to: str, bead: str, category: str, subject: str, body: str, *, thread: str = ""
+) -> list[str]:
+    recipients = audience(tx, to.strip())
+    if not bead.strip():
+        raise InvalidInput("a message needs a bead", code="MISSING_BEAD_ID", hint="Name it with --bead.")
+    if (kind := category.strip().upper()) not in CATEGORIES:
+        hint = f"Use one of: {', '.join(CATEGORIES)}."
+        raise InvalidInput(f"invalid category {category!r}", code="INVALID_CATEGORY", hint=hint)
+    if not (subject.strip() and body.strip()):
+        raise InvalidInput("the subject or the body is empty", code="INVALID_MESSAGE", hint="Give text for both.")
+    texts = {"bead": bead, "category": kind, "subject": subject, "body": body, "thread": thread}
+    fields = {name: check_size(f"the {name}", text.strip()) for name, text in texts.items() if text.strip()}
+    return stage_copies(tx, recipients, fields)
 
 
-def mark(tracker: BaseTracker, message_id: str, *, ack: bool = False) -> Message:
-    """Note that this agent has read a message, or acknowledges it. Doing so again changes nothing."""
+def next_with_id(ctx: Context, message_id: str, *, ack: bool) -> Message:
+    """This agent's message. Should two clones have chosen one id, each call takes the next that is still due."""
     message_id = message_id.strip()
     hint = "`bd agent inbox` lists your messages, and `bd sync` fetches new ones."
     if not message_id or not all(map(_is_id_character, message_id)):
         raise InvalidInput(f"invalid message id {message_id[:100]!r}", code="INVALID_MESSAGE_ID", hint=hint)
-    if not (found := _between(tracker, "key", f"{message_id}/")):
+    if not (found := _between(ctx, "key", f"{message_id}/")):
         raise NotFound(f"message {message_id} not found", code="MESSAGE_NOT_FOUND", hint=hint)
-    if not (mine := [one for one in found if one.recipient == tracker.actor]):
+    if not (mine := [one for one in found if one.recipient == ctx.actor]):
         code = "ACK_FORBIDDEN" if ack else "READ_FORBIDDEN"
-        raise Refused(f"{message_id} is for {found[0].recipient}, not {tracker.actor}", code=code, hint=hint)
-    # Should two clones have chosen one id, each call takes the next message that has it.
-    due = [one for one in mine if one.state == "unread" or (ack and one.state == "read")]
-    if not due:
-        return mine[0]
-    with tracker.change() as change:
-        change.add_entry(SPACE, due[0].key, ack=ack)
-        if ack or not due[0].requires_ack:
-            change.put(SPACE, due[0].key, {}, tag=_DONE + tracker.actor)
-    return load(tracker, [due[0].key])[0]
+        raise Refused(f"{message_id} is for {found[0].recipient}, not {ctx.actor}", code=code, hint=hint)
+    return next((one for one in mine if one.is_due(ack=ack)), mine[0])
+
+
+def stage_receipt(tx: Transaction, message: Message, *, ack: bool) -> None:
+    tx.change.add_entry(SPACE, message.key, ack=ack)
+    if ack or not message.requires_ack:
+        tx.change.put(SPACE, message.key, {}, tag=_DONE + tx.actor)

@@ -10,8 +10,7 @@ from bd.text.display import counted, one_line
 from bd.tracker import leases
 
 if TYPE_CHECKING:
-    from bd.text.jsonl import Json
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 _MOST_SHOWN = 5
 
@@ -28,37 +27,33 @@ class Notice(NamedTuple):
     def line(self) -> str:
         return f"{one_line(self.text)}. Run `{self.command}`."
 
-    def to_json(self) -> Json:
-        return self._asdict()
 
-
-def notices(reader: Reader) -> list[Notice]:
+def notices(ctx: Context) -> list[Notice]:
     found = [
         Notice("lost-claim", bead.id, "Y" + leases.describe_loss(bead, claim)[1:], f"bd show {bead.id}")
-        for bead, claim in leases.lost_claims(reader)
+        for bead, claim in leases.lost_claims(ctx)
     ]
     # Most trackers have neither kind of record, and `bd ready` should not pay for loading their code.
-    in_use = "SELECT 1 FROM records WHERE space = ? LIMIT 1"
-    if reader.replica.rows(in_use, ("reservation",)):
-        found += _lost_reservations(reader)
-    if reader.replica.rows(in_use, ("message",)):
-        found += _mail(reader)
+    if ctx.records.exists("reservation"):
+        found += _lost_reservations(ctx)
+    if ctx.records.exists("message"):
+        found += _mail(ctx)
     return found
 
 
-def _lost_reservations(reader: Reader) -> Iterator[Notice]:
+def _lost_reservations(ctx: Context) -> Iterator[Notice]:
     from bd.agents import reservations
 
-    for mine, winner in reservations.lost(reader):
-        text = f"You lost your reservation of {mine.scope}: {reservations.describe(reader, winner)}"
+    for mine, winner in reservations.lost(ctx):
+        text = f"You lost your reservation of {mine.scope}: {reservations.describe(ctx, winner)}"
         yield Notice("lost-reservation", mine.bead, text, "bd agent status")
 
 
-def _mail(reader: Reader) -> Iterator[Notice]:
+def _mail(ctx: Context) -> Iterator[Notice]:
     from bd.agents import messages
 
-    waiting = messages.pending(reader, reader.actor)
-    beads = {bead.id: bead for bead in reader.load({message.bead for message in waiting})}
+    waiting = messages.pending(ctx, ctx.actor)
+    beads = {bead.id: bead for bead in ctx.beads.load({message.bead for message in waiting})}
     # A handoff has done its job once anyone has picked the bead up.
     taken = {bead.id for bead in beads.values() if bead.status == "closed"}
     claimed = {bead.id: bead.claim.since for bead in beads.values() if bead.claim}

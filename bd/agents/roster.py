@@ -1,24 +1,41 @@
 """The agents that the tracker knows of: registered, adopted from upstream, or simply seen at work."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import NotRequired, TypedDict
 
 from bd.agents import liveness, reservations, stored
 from bd.errors import InvalidInput, NotFound
-from bd.text.jsonl import Json
+from bd.model.bead import Bead
+from bd.model.claim import Agent, ClaimJson
+from bd.model.record import Record
+from bd.model.vocabulary import AGENT_LABEL, Time
 from bd.tracker import leases
-from bd.tracker.identity import Agent
-
-if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
-    from bd.tracker.change import Change
-    from bd.tracker.reader import Reader
-    from bd.tracker.records import Record
+from bd.tracker.context import Context
+from bd.tracker.transaction import Transaction
 
 SPACE = "agent"
-LABEL = "gt:agent"
 BEADBOARD_PREFIX = "bb-"
+
+
+class Holding(ClaimJson):
+    id: str
+    lease_ends_at: Time | None
+
+
+class ProfileJson(TypedDict):
+    agent_id: str
+    display_name: str
+    role: str
+    status: str
+    created_at: Time | None
+    last_seen_at: Time | None
+    version: int
+    registered: bool
+    liveness: str
+    holds: list[Holding]
+    reserves: list[str]
+    rig: NotRequired[str]
+    role_type: NotRequired[str]
+    current_task: NotRequired[str]
 
 
 class Profile:
@@ -30,6 +47,7 @@ class Profile:
         self.bead = bead
         self.held: list[Bead] = []
         self.reserved: list[reservations.Reservation] = []
+        self.lease_ends: dict[str, int] = {}
         self.last_seen = 0
         self.silence = 0
 
@@ -60,12 +78,10 @@ class Profile:
     def liveness(self) -> str:
         return liveness.grade(self.silence)
 
-    def to_json(self, reader: Reader) -> Json:
+    def to_json(self) -> ProfileJson:
         starts = [self.record and self.record.created, self.bead and self.bead.instant("created_at")]
         starts += [bead.claim.since for bead in self.held if bead.claim]
-        optional = {name: self.upstream(name) for name in ("rig", "role_type")}
-        optional["current_task"] = self.held[0].id if self.held else self.upstream("hook_bead")
-        return {
+        shown: ProfileJson = {
             "agent_id": self.name,
             "display_name": self.display_name,
             "role": self.role,
@@ -73,16 +89,22 @@ class Profile:
             "created_at": stored.shown_time(min((t for t in starts if isinstance(t, int)), default=self.last_seen)),
             "last_seen_at": stored.shown_time(self.last_seen),
             "version": 1,
-            **{name: value for name, value in optional.items() if value},
             "registered": self.registered,
             "liveness": self.liveness,
             "holds": [
-                {"id": bead.id, **claim.to_json(), "lease_ends_at": stored.shown_time(leases.lease_end(reader, claim))}
+                {"id": bead.id, **claim.to_json(), "lease_ends_at": stored.shown_time(self.lease_ends[bead.id])}
                 for bead in self.held
                 if (claim := bead.claim)
             ],
             "reserves": [one.scope for one in self.reserved],
         }
+        if rig := self.upstream("rig"):
+            shown["rig"] = rig
+        if role_type := self.upstream("role_type"):
+            shown["role_type"] = role_type
+        if task := (self.held[0].id if self.held else self.upstream("hook_bead")):
+            shown["current_task"] = task
+        return shown
 
 
 def check_id(name: str) -> str:
@@ -98,7 +120,7 @@ def check_id(name: str) -> str:
 
 
 def _is_agent(bead: Bead) -> bool:
-    return bead.issue_type == "agent" or LABEL in bead.labels
+    return bead.issue_type == "agent" or AGENT_LABEL in bead.labels
 
 
 def _name_of(bead: Bead) -> str:
@@ -106,63 +128,61 @@ def _name_of(bead: Bead) -> str:
     return bead.id.removeprefix(BEADBOARD_PREFIX)
 
 
-def _filled(reader: Reader, profile: Profile, in_force: list[reservations.Reservation]) -> Profile:
+def _filled(ctx: Context, profile: Profile, in_force: list[reservations.Reservation]) -> Profile:
     name, record, bead = profile.name, profile.record, profile.bead
-    held = reader.held_under(name)
+    held = ctx.beads.held_under(name)
     claims = {one.id: one.claim for one in held if one.claim}
     profile.held = sorted(held, key=lambda one: -claims[one.id].since)
+    profile.lease_ends = {bead_id: leases.lease_end(ctx, claim) for bead_id, claim in claims.items()}
     profile.reserved = [one for one in in_force if one.holder.name == name]
-    selves = [Agent(name), Agent(name, reader.agent.checkout, named=False)]
+    selves = [Agent(name), Agent(name, ctx.agent.checkout, named=False)]
     selves += [claim.holder for claim in claims.values()] + [one.holder for one in profile.reserved]
-    signs = [leases.last_seen(reader, agent) or 0 for agent in {agent.key: agent for agent in selves}.values()]
-    signs += [claim.last_heard(reader.now()) for claim in claims.values()] + [one.renewed for one in profile.reserved]
+    signs = [leases.last_seen(ctx, agent) or 0 for agent in {agent.key: agent for agent in selves}.values()]
+    signs += [claim.last_heard(ctx.now()) for claim in claims.values()] + [one.renewed for one in profile.reserved]
     if record:
         signs.append(record.updated)
     if bead:
         signs.append(stored.instant(bead.record, "last_activity") or bead.instant("updated_at") or 0)
     profile.last_seen = max(signs)
-    profile.silence = max(reader.now() - profile.last_seen, 0)
+    profile.silence = max(ctx.now() - profile.last_seen, 0)
     return profile
 
 
-def everyone(reader: Reader) -> list[Profile]:
+def everyone(ctx: Context) -> list[Profile]:
     """Agents on record and holders of claims, by name."""
-    records = {record.key: record for record in reader.records.list(SPACE)}
-    sql = """SELECT id FROM beads WHERE active AND type = 'agent'
-        UNION SELECT id FROM labels CROSS JOIN beads ON id = bead WHERE label = ? AND active"""
-    beads = {_name_of(bead): bead for bead in reader.load(row[0] for row in reader.replica.rows(sql, (LABEL,)))}
-    holders = (row[0] for row in reader.replica.rows("SELECT DISTINCT holder FROM beads WHERE holder IS NOT NULL"))
-    in_force = reservations.standing(reader)
+    records = {record.key: record for record in ctx.records.list(SPACE)}
+    beads = {_name_of(bead): bead for bead in ctx.beads.standing_for_agents(AGENT_LABEL)}
+    holders = (bead.assignee for bead in ctx.beads.held())
+    in_force = reservations.standing(ctx)
     names = {*records, *beads, *holders, *(one.holder.name for one in in_force)}
-    return [_filled(reader, Profile(name, records.get(name), beads.get(name)), in_force) for name in sorted(names)]
+    return [_filled(ctx, Profile(name, records.get(name), beads.get(name)), in_force) for name in sorted(names)]
 
 
-def find(reader: Reader, name: str) -> Profile | None:
+def find(ctx: Context, name: str) -> Profile | None:
     """None for a name that has left no trace, which is most likely a typing mistake."""
-    reader.replica.refresh()
-    bead = next(filter(_is_agent, reader.load([name, BEADBOARD_PREFIX + name])), None)
+    ctx.replica.refresh()
+    bead = next(filter(_is_agent, ctx.beads.load([name, BEADBOARD_PREFIX + name])), None)
     name = _name_of(bead) if bead else name
-    profile = _filled(reader, Profile(name, reader.records.get(SPACE, name), bead), reservations.standing(reader))
-    if profile.last_seen or bead or name == reader.actor:
+    profile = _filled(ctx, Profile(name, ctx.records.get(SPACE, name), bead), reservations.standing(ctx))
+    if profile.last_seen or bead or name == ctx.actor:
         return profile
-    sql = "SELECT max(updated) FROM beads WHERE assignee = ?"
-    if name and (worked := reader.replica.rows(sql, (name.casefold(),))[0][0]) is not None:
-        profile.last_seen, profile.silence = worked, max(reader.now() - worked, 0)
+    if name and (worked := ctx.beads.last_worked_on_by(name)) is not None:
+        profile.last_seen, profile.silence = worked, max(ctx.now() - worked, 0)
         return profile
     return None
 
 
-def require(reader: Reader, name: str, *, code: str = "AGENT_NOT_FOUND") -> Profile:
-    if profile := find(reader, name):
+def require(ctx: Context, name: str, *, code: str = "AGENT_NOT_FOUND") -> Profile:
+    if profile := find(ctx, name):
         return profile
-    from bd.tracker.values import did_you_mean
+    from bd.model.values import did_you_mean
 
-    guess = did_you_mean(name, [known.name for known in everyone(reader)])
+    guess = did_you_mean(name, [known.name for known in everyone(ctx)])
     hint = f"{guess}`bd agent list` shows the agents, `bd sync` fetches others', and `bd agent register` adds one."
     raise NotFound(f"no agent is called {name[:100]!r}", code=code, hint=hint)
 
 
-def stage_introduction(reader: Reader, change: Change) -> None:
+def stage_introduction(tx: Transaction) -> None:
     """Put the acting agent on record the first time, so that agents in other clones can address it."""
-    if reader.records.get(SPACE, reader.actor) is None:
-        change.put(SPACE, reader.actor, {})
+    if tx.records.get(SPACE, tx.actor) is None:
+        tx.change.put(SPACE, tx.actor, {})

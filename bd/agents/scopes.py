@@ -7,7 +7,7 @@ import posixpath
 
 from bd.errors import InvalidInput
 from bd.git.layout import ancestors, enclosing_checkout, worktree_roots
-from bd.tracker.workspace import Workspace
+from bd.store.workspace import Workspace
 
 EVERYTHING = "."
 

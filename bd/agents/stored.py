@@ -34,6 +34,6 @@ def instant(fields: Json, name: str) -> int | None:
         return None
 
 
-def shown_time(moment: int | None) -> str | None:
+def shown_time(moment: int) -> str:
     """UTC with milliseconds, as BeadBoard's clients expect."""
-    return None if moment is None else format_time(moment)[:-4] + "Z"
+    return format_time(moment)[:-4] + "Z"

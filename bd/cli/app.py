@@ -4,25 +4,32 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypedDict, TypeVar
 
-from bd.errors import BdError, InvalidInput
+from bd.errors import BdError, NoWorkspace
 from bd.text.display import plain
-from bd.text.jsonl import indented
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-    from bd.api.tracker import Tracker
+    from bd.api.opening import Context
     from bd.views.terminal.progress import Bar
 
 T = TypeVar("T")
 
-SCHEMA_VERSION = 1
+
+class Text(TypedDict):
+    text: str
+
+
+class Opening(TypedDict):
+    env: Mapping[str, str]
+    actor: str | None
+    store: str | None
+    readonly: bool
 
 
 class App:
@@ -30,8 +37,10 @@ class App:
         self.env = env
         self.switches = switches
         self.settings = settings
+        self.path = "bd"  # the command's words
         self.exit_code = 0
-        self._opened: Tracker | None = None
+        self.versioned = True  # False for a map of the user's own keys, where `schema_version` would pass for one
+        self._opened: Context | None = None
         self._printed_json = False
         self._bar: Bar | None = None
 
@@ -61,35 +70,36 @@ class App:
         if "directory" in self.settings:
             os.chdir(self.settings["directory"])
 
-    def open_tracker(self, path: str = ".") -> Tracker:
-        """The tracker, without the warnings and the sign of life that `tracker` brings."""
-        from bd.api.tracker import Tracker
+    def open_tracker(self, path: str = ".") -> Context:
+        """The tracker, without the warnings and the sign of life that `ctx` brings."""
+        from bd.api.opening import open_tracker
 
-        self._opened = Tracker.open(
-            path,
-            actor=self.settings.get("actor"),
-            env=self.env,
-            store=self.settings.get("db"),
-            readonly=self.switches.get("readonly", False),
-            progress=self.progress,
-        )
+        self._opened = open_tracker(path, progress=self.progress, **self.opening)
         return self._opened
 
+    @property
+    def opening(self) -> Opening:
+        """What the global flags say about how to open a tracker."""
+        settings, readonly = self.settings, self.switches.get("readonly", False)
+        return {"env": self.env, "actor": settings.get("actor"), "store": settings.get("db"), "readonly": readonly}
+
     @cached_property
-    def tracker(self) -> Tracker:
-        tracker = self.open_tracker()
-        for warning in (*tracker.warnings(), *tracker.attend()):
-            self.warn(warning)
+    def ctx(self) -> Context:
+        ctx = self.open_tracker()
+        self.tell_news(ctx)
+        return ctx
+
+    def tell_news(self, ctx: Context) -> None:
+        from bd.api.opening import attend, warnings
+
+        self.warn(*warnings(ctx), *attend(ctx))
         self.end_progress()
-        return tracker
 
     @property
-    def optional_tracker(self) -> Tracker | None:
+    def optional_ctx(self) -> Context | None:
         """None outside a workspace."""
-        from bd.tracker.workspace import NoWorkspace
-
         try:
-            return self.tracker
+            return self.ctx
         except NoWorkspace:
             return None
 
@@ -140,30 +150,24 @@ class App:
     def close(self) -> None:
         self.end_progress()
         if self._opened:
-            self._opened.replica.close()
+            self._opened.__exit__()
 
-    def emit(self, value: object, text: str | Iterable[str] = ()) -> None:
-        """Print `value` under --json, and otherwise `text`."""
-        if self.json:
-            self.print_json(value)
-        else:
+    def print_json(self, value: object) -> None:
+        from bd.views.json_text import json_text
+
+        brief, enveloped = self.switches.get("brief", False), self.env.get("BD_JSON_ENVELOPE") == "1"
+        sys.stdout.write(json_text(value, brief=brief, versioned=self.versioned, enveloped=enveloped) + "\n")
+        self._printed_json = True
+
+    def show(self, text: str | Iterable[str]) -> None:
+        """Print the text form of a result. Under --json, what the command returns is printed instead."""
+        if not self.json:
             self.say(text)
 
-    def print_json(self, value: object, *, versioned: bool = True) -> None:
-        """Pass `versioned=False` for a map of the user's own keys, where `schema_version` would pass for one."""
-        if self.switches.get("brief"):
-            from bd.tracker.shapes import brief
-
-            value = brief(value)
-        if self.env.get("BD_JSON_ENVELOPE") == "1":
-            value = {"schema_version": SCHEMA_VERSION, "data": value}
-        elif versioned and isinstance(value, dict):
-            value = value | {"schema_version": SCHEMA_VERSION}
-        text = indented(value)
-        if not text.isascii():  # JSON leaves these control characters as they are, and a terminal would obey them
-            text = re.sub(r"[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
-        sys.stdout.write(text + "\n")
-        self._printed_json = True
+    def show_text(self, text: str) -> None:
+        self.show(text)
+        if self.json:
+            self.print_json(Text(text=text))
 
     def say(self, text: str | Iterable[str]) -> None:
         """Print text, with control characters made harmless. Under --json it goes to stderr."""
@@ -176,8 +180,9 @@ class App:
         if not (self.json or self.switches.get("quiet")):
             self.say(text)
 
-    def warn(self, text: str) -> None:
-        self.notice(f"Warning: {text}")
+    def warn(self, *texts: str) -> None:
+        for text in texts:
+            self.notice(f"Warning: {text}")
 
     def notice(self, text: str) -> None:
         self.end_progress()
@@ -187,6 +192,7 @@ class App:
         """Report an error, and have the process exit with 1."""
         self.exit_code = 1
         if as_json and not self._printed_json and self._wants_json_error():
+            self.versioned = True
             self.print_json(error.to_json())
         self.notice(f"Error: {error.message}" + (f"\nHint: {error.hint}" if error.hint else ""))
 
@@ -210,13 +216,11 @@ class App:
 
     def touch(self, bead_id: str) -> None:
         """Remember the bead that a later command without an id will mean."""
-        from bd.tracker.leases import mark_touched
+        from bd.api.opening import mark_touched
 
-        mark_touched(self.tracker, bead_id)
+        mark_touched(self.ctx, bead_id)
 
     def last_touched(self) -> str:
-        from bd.tracker.leases import last_touched
+        from bd.api.opening import last_touched
 
-        if (bead_id := last_touched(self.tracker)) is None:
-            raise InvalidInput("no id was given, and you have touched no bead yet", hint="Name the bead.")
-        return bead_id
+        return last_touched(self.ctx)

@@ -1,13 +1,9 @@
-"""Rewrites a command line that upstream's parser would take into one that click reads the same way."""
+"""Splits a command line as upstream's parser would: flags stand anywhere, and text may start with a dash."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from bd.cli.declaring import Command
 from bd.errors import InvalidInput
-
-if TYPE_CHECKING:
-    import click
 
 # Flags that may stand anywhere, unless the command has one of the same name.
 _SWITCHES = {
@@ -53,62 +49,47 @@ class Arguments:
         words, self._words = self._words[::-1], []
         return words
 
-    def preview(self) -> tuple[set[str], tuple[str, ...]]:
-        """The flags that remain, less the global ones but for `--help`, and the other words. Nothing is consumed."""
-        trial, words = Arguments(self._words[::-1]), []
-        try:
-            while (word := trial.command_name()) is not None:
-                words.append(word)
-        except InvalidInput:  # the command may have a flag of that name
-            words.append("--")
-        words += ["--help"] * ("help" in self.switches | trial.switches)
-        return {word for word in words if not _is_text(word)}, tuple(filter(_is_text, words))
-
-    def take_globals(self) -> None:
-        """Consume all that remains, for the sake of the global flags in it."""
-        while self.command_name() is not None:
-            pass
-
-    def for_command(self, command: click.Command) -> list[str]:
-        """All that remains, as the command's options, then `--` and its positional words."""
-        import click
-
-        known = {
-            name: option
-            for option in command.params
-            if isinstance(option, click.Option)
-            for name in (*option.opts, *option.secondary_opts)
-        }
-        options, positional = [], []
+    def for_command(self, path: str, command: Command) -> tuple[list[tuple[str, str | None]], list[str]]:
+        """All that remains: each flag with its value, or None if it takes none, and then the other words."""
+        known = command.options()
+        options: list[tuple[str, str | None]] = []
+        words: list[str] = []
         while self._words:
             word = self._words.pop()
-            name, equals, value = word.partition("=")
+            flag, equals, value = word.partition("=")
             if word == "--":
-                positional += self.rest()
-            elif (option := known.get(name)) and not (option.is_flag or option.count):
-                options.append(name)
-                if not equals and not self._words:  # else the `--` before the positional words would become its value
-                    raise click.BadOptionUsage(name, f"{name} needs a value")
-                options.append(value if equals else self._words.pop())
-                if name == "--format" and options[-1] == "json":
-                    self.switches["json"], options[-2:] = True, []
+                words += self.rest()
+            elif (option := known.get(flag)) and not option.is_switch:
+                value = value if equals else self._value_of(flag, option.bare, f"See `{path} --help`.")
+                if (flag, value) == ("--format", "json"):
+                    self.switches["json"] = True
+                else:
+                    options.append((flag, value))
             elif option:
-                if not equals or _truth(name, value):
-                    options.append(name)
-                elif option.secondary_opts:
-                    options.append(option.secondary_opts[0] if name in option.opts else option.opts[0])
+                if not equals or _truth(flag, value):
+                    options.append((flag, None))
+                elif option.off:
+                    options.append((option.flags[0] if flag == option.off else option.off, None))
             elif not self._take_global(word):
-                (positional if _is_text(word) else options).append(word)
-        return [*options, "--", *positional] if positional else options
+                if _is_text(word) or command.takes_anything:
+                    words.append(word)
+                else:
+                    options.append((word, None))
+        return options, words
+
+    def _value_of(self, flag: str, bare: str | None = None, hint: str = "") -> str:
+        if bare is not None and not (self._words and self._words[-1].isdigit()):
+            return bare
+        if not self._words:
+            raise InvalidInput(f"{flag} needs a value", code="usage", hint=hint or f"Write {flag} VALUE.")
+        return self._words.pop()
 
     def _take_global(self, word: str) -> bool:
         name, equals, value = word.partition("=")
         if name in _SWITCHES:
             self.switches[_SWITCHES[name]] = not equals or _truth(name, value)
         elif name in _SETTINGS:
-            if not equals and not self._words:
-                raise InvalidInput(f"{name} needs a value", code="usage", hint=f"Write {name} VALUE.")
-            self.settings[_SETTINGS[name]] = value = value if equals else self._words.pop()
+            self.settings[_SETTINGS[name]] = value = value if equals else self._value_of(name)
             if name == "--format":
                 if value not in ("json", "text"):
                     raise InvalidInput(f"unknown format {value!r}", code="usage", hint="Use --format json or text.")

@@ -1,80 +1,74 @@
-"""Has click parse a command line and run it, or print its help."""
+"""Finds the command that a line names, reads its flags, runs it and prints its JSON."""
 
 from __future__ import annotations
 
-import click
+from typing import Any
 
 from bd.cli import table
 from bd.cli.app import App
 from bd.cli.arguments import Arguments
-from bd.errors import InvalidInput
+from bd.cli.declaring import Command, Group
 
 
-def dispatch(app: App, arguments: Arguments, name: str | None) -> None:
-    """`name` is the first word, which is already taken from `arguments`. click's errors come out as ours."""
-    try:
-        _find_and_run(app, arguments, name)
-    except click.ClickException as error:
-        from bd.cli.unsupported import unsupported_flag
-
-        path = context.command_path if (context := getattr(error, "ctx", None)) else "bd"
-        usage = InvalidInput(error.format_message(), code="usage", hint=f"See `{path} --help`.")
-        raise (isinstance(error, click.NoSuchOption) and unsupported_flag(error.option_name)) or usage from None
-    except click.exceptions.Exit as done:
-        app.exit_code = done.exit_code
-    except click.Abort:
-        raise KeyboardInterrupt from None
-
-
-def _find_and_run(app: App, arguments: Arguments, name: str | None) -> None:
+def dispatch(app: App, arguments: Arguments) -> None:
+    name = arguments.command_name()
     if name == "help":
         arguments.switches["help"] = True
         name = arguments.command_name()
     name = name or ("version" if arguments.switches.get("version") else None)
     if name is None:
-        from bd.cli.root import root
+        from bd.cli.root import root_help
 
-        return _help(app, click.Context(root, info_name="bd"))
-    if (command := table.load(name)) is None:
+        return app.show_text(root_help())
+    if (found := table.load(name)) is None:
         from bd.cli.root import unknown_command
 
         raise unknown_command(name, [*table.names(), *table.ALIASES])
-    path = f"bd {name}"
-    while isinstance(command, click.Group):
-        group, context = command, click.Context(command, info_name=path)
-        word = arguments.command_name()
-        if word and (found := group.get_command(context, word)):
-            command, path = found, f"{path} {word}"
-            continue
-        # A group's `default` subcommand takes what is no subcommand, as in `bd comments ID`.
-        default = group.get_command(context, "default")
-        if word is None and (default is None or arguments.switches.get("help")):
-            return _help(app, context)
-        if default is None:
-            from bd.cli.root import unknown_command
-
-            raise unknown_command(str(word), group.list_commands(context), path)
-        if word is not None:
-            arguments.put_back(word)
-        command = default
-    try:
-        return _invoke(app, arguments, command, path)
-    except click.UsageError as error:
-        error.ctx = error.ctx or click.Context(command, info_name=path)  # so that the hint names this command's help
-        raise
+    app.path = f"bd {name}"
+    if isinstance(found, Group):
+        found = _subcommand(app, arguments, found)
+    return _show_help(app, found) if isinstance(found, Group) else _run(app, arguments, found)
 
 
-def _help(app: App, context: click.Context) -> None:
-    text = context.get_help()
-    app.emit({"text": text}, text)
+def _subcommand(app: App, arguments: Arguments, group: Group) -> Command | Group:
+    """The group itself, if its help is wanted."""
+    word, default = arguments.command_name(), group.commands.get("default")
+    if word in group.commands:
+        app.path += f" {word}"
+        return group.commands[word]
+    if word is None:
+        return group if default is None or arguments.switches.get("help") else default
+    if default is None:
+        from bd.cli.root import unknown_command
+
+        raise unknown_command(word, sorted(group.commands), app.path)
+    arguments.put_back(word)
+    return default
 
 
-def _invoke(app: App, arguments: Arguments, command: click.Command, path: str) -> None:
-    words = arguments.for_command(command)
+def _show_help(app: App, declared: Command | Group) -> None:
+    from bd.cli.clicking import help_text
+
+    app.show_text(help_text(app.path, declared))
+
+
+def _run(app: App, arguments: Arguments, command: Command) -> None:
+    options, words = arguments.for_command(app.path, command)
     if arguments.switches.get("help"):
-        return _help(app, click.Context(command, info_name=path))
-    app.enter_directory()
-    # Without its own help option, click never loads its translations.
-    with command.make_context(path, words, obj=app, help_option_names=[]) as context:
-        command.invoke(context)
+        return _show_help(app, command)
+    keywords: dict[str, Any] = {}
+    try:
+        if (given := command.read(options, words)) is None:
+            from bd.cli import clicking
+
+            given = clicking.read(app.path, command, options, words)
+        keywords = {one.name: one.value(values) for one, values in given.items() if one.name}
+        app.enter_directory()
+        result = command.run(app, **keywords)
+    except Exception as error:
+        if command.on_error:
+            raise command.on_error(app, error, keywords) from None
+        raise
+    if result is not None and app.json:
+        app.print_json(result)
     return None

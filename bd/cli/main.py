@@ -9,9 +9,9 @@ import sys
 from collections.abc import Mapping
 from typing import NoReturn
 
-from bd.cli import everyday
 from bd.cli.app import App
 from bd.cli.arguments import Arguments
+from bd.cli.dispatch import dispatch
 from bd.errors import BdError, InvalidInput
 
 
@@ -49,7 +49,7 @@ def main(words: list[str], env: Mapping[str, str]) -> int:
     app = App(env, arguments.switches, arguments.settings)
     try:
         try:
-            _dispatch(app, arguments)
+            dispatch(app, arguments)
         except BaseException:
             if "--json" in arguments.rest():
                 arguments.switches["json"] = True
@@ -69,15 +69,3 @@ def main(words: list[str], env: Mapping[str, str]) -> int:
     finally:
         app.close()
     return app.exit_code
-
-
-def _dispatch(app: App, arguments: Arguments) -> None:
-    name = arguments.command_name()
-    if name and (run_directly := everyday.find(name, *arguments.preview())):
-        arguments.take_globals()
-        app.enter_directory()
-        run_directly(app)
-    else:
-        from bd.cli.dispatch import dispatch
-
-        dispatch(app, arguments, name)

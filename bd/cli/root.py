@@ -5,9 +5,10 @@ from __future__ import annotations
 import click
 
 from bd.cli import table
+from bd.cli.clicking import to_click
 from bd.cli.unsupported import unsupported_command, unsupported_flag
 from bd.errors import InvalidInput
-from bd.tracker.values import did_you_mean
+from bd.model.values import did_you_mean
 
 _GLOBAL_FLAGS = (
     ("--json", "Print one JSON value; add --brief to drop long texts."),
@@ -22,12 +23,13 @@ class Root(click.Group):
         return table.names()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return table.load(cmd_name)
+        declared = table.load(cmd_name)
+        return to_click(cmd_name, declared) if declared else None
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in table.SECTIONS.items():
             with formatter.section(title):
-                commands = ((name, table.load(name) or click.Command(name)) for name in names)
+                commands = ((name, self.get_command(ctx, name) or click.Command(name)) for name in names)
                 formatter.write_dl([(f"{name:9}", found.get_short_help_str(66)) for name, found in commands])
         with formatter.section("Flags for every command"):
             formatter.write_dl(_GLOBAL_FLAGS)
@@ -38,6 +40,10 @@ root = Root(
     help="Shared memory and a workflow for coding agents, kept in git.",
     epilog="New here? Run `bd quickstart`. For one command, run `bd COMMAND --help`. The commands of beads work too.",
 )
+
+
+def root_help() -> str:
+    return click.Context(root, info_name="bd").get_help()
 
 
 def unknown_command(name: str, choices: list[str], parent: str = "bd") -> InvalidInput:

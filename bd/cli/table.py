@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from importlib import import_module
 
-import click
+from bd.cli.declaring import Command, Group
 
 SECTIONS = {
     "Work on a bead": ("ready", "start", "note", "verify", "close", "handoff", "check", "sync"),
@@ -37,12 +37,12 @@ def names() -> list[str]:
     return sorted(name.removesuffix(".py").rstrip("_").replace("_", "-") for name in files)
 
 
-def load(name: str) -> click.Command | None:
+def load(name: str) -> Command | Group | None:
     module = ALIASES.get(name, name).replace("-", "_")
     module += "_" if module == "import" else ""
     if not (module.isidentifier() and module.islower() and module[0] != "_"):
         return None
     if not os.path.exists(os.path.join(_FOLDER, f"{module}.py")):
         return None
-    command: click.Command = import_module(f"bd.cli.commands.{module}").command
+    command: Command | Group = import_module(f"bd.cli.commands.{module}").command
     return command

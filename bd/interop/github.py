@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from bd.interop.records import normalise
 from bd.ledger.events import digest
+from bd.model.upstream import normalise
 from bd.text.jsonl import Json
 from bd.text.times import format_time, parse_time
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from bd.interop.origin import split_origin, stamped
-from bd.interop.records import CLOSING_FIELDS, fold_names, in_upstream_order, normalise
+from bd.model.origin import split_origin, stamped
+from bd.model.upstream import CLOSING_FIELDS, fold_names, in_upstream_order, normalise
 from bd.text.jsonl import Json, compact, is_conflict_marker, numbered_lines, parse_json
 from bd.text.times import format_time, parse_time
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ruamel.yaml import YAML
 
-from bd.errors import InvalidFile, InvalidInput, NotFound, Refused, StorageError
+from bd.errors import InvalidFile, InvalidInput, NotFound, StorageError
 from bd.learning import proposals
 from bd.learning.proposals import Proposal
 from bd.routing import matrix, matrix_file
@@ -21,8 +21,7 @@ from bd.text.files import read_text, write_atomically
 from bd.text.jsonl import Json
 
 if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 
 class Edit(NamedTuple):
@@ -41,28 +40,23 @@ class Edit(NamedTuple):
         )
         return "\n".join(lines)
 
-    def to_json(self) -> Json:
-        return {"file": self.shown, "diff": self.diff}
 
-
-def find(tracker: Reader, bead_id: str) -> Proposal:
-    whole_id = tracker.resolve(bead_id)
-    for proposal in proposals.filed(tracker):
+def find(ctx: Context, bead_id: str) -> Proposal:
+    whole_id = ctx.beads.resolve(bead_id)
+    for proposal in proposals.filed(ctx):
         if proposal.bead.id == whole_id:
             return proposal
     raise NotFound(f"{whole_id} is not a proposal", hint="`bd evolve` lists the proposals.")
 
 
-def listed(tracker: BaseTracker, *, everything: bool = False) -> list[Proposal]:
+def listed(ctx: Context, *, everything: bool = False) -> list[Proposal]:
     """The open proposals, or all, the most urgent first."""
-    if not tracker.readonly and tracker.home:
-        proposals.propose(tracker)  # reflections that arrived from other clones may complete a pattern
-    wanted = (proposal for proposal in proposals.filed(tracker) if everything or proposal.is_open)
+    wanted = (proposal for proposal in proposals.filed(ctx) if everything or proposal.is_open)
     return sorted(wanted, key=lambda proposal: proposal.bead.priority)
 
 
-def plan(tracker: Reader, proposal: Proposal) -> Edit:
-    change, beads_dir = proposal.change, overrides_folder(tracker.workspace)
+def plan(ctx: Context, proposal: Proposal) -> Edit:
+    change, beads_dir = proposal.change, overrides_folder(ctx.workspace)
     if change["do"] == "lesson":
         # A proposal may come from another clone, and must not choose where we write.
         if not re.fullmatch(r"\w[\w.-]*", change["skill"]):
@@ -74,38 +68,32 @@ def plan(tracker: Reader, proposal: Proposal) -> Edit:
         path = matrix.override_path(beads_dir)
         if not os.path.exists(path) and os.path.exists(short := path.removesuffix("yaml") + "yml"):
             path = short
-    shown = tracker.workspace.display(path)
+    shown = ctx.workspace.display(path)
     before = read_text(path, keep_line_ends=True) if os.path.exists(path) else ""
     text = before.replace("\r\n", "\n")
     if change["do"] == "lesson":
         line = f"- {one_line(change['lesson'])}"
         after = text if line in text.split("\n") else f"{_ended(text)}{line}\n"
     else:
-        after = _edit_routing(text, shown, change, matrix.load(beads_dir, tracker.cached))
+        after = _edit_routing(text, shown, change, matrix.load(beads_dir, ctx.cached))
     if after == text:
         return Edit(path, shown, before, before)
     return Edit(path, shown, before, after.replace("\n", "\r\n") if "\r\n" in before else after)
 
 
-def apply(tracker: BaseTracker, bead_id: str) -> tuple[Proposal, Edit]:
-    """Write the change, note why on the proposal and close it. Run again after a failure, it finishes the job."""
-    proposal = find(tracker, bead_id)
-    with tracker.change() as change:
-        edit = plan(tracker, proposal)
-        if proposal.bead.verdict == "not done":
-            raise Refused(f"{proposal.bead.id} was declined", hint=f"`bd reopen {proposal.bead.id}` takes it up again.")
-        if edit.after != edit.before:
-            try:
-                write_atomically(edit.path, edit.after)
-            except OSError as error:
-                raise StorageError(
-                    f"cannot write {edit.shown}: {error.strerror}", hint="Check its permissions."
-                ) from None
-        if proposal.is_open:
-            why = f"Applied to {edit.shown} because of {proposal.type}: {proposal.detail} ({', '.join(proposal.beads)})"
-            change.note(proposal.bead.id, why, kind="rationale")
-    tracker.close(proposal.bead.id, f"Applied to {edit.shown}")
-    return find(tracker, proposal.bead.id), edit
+def write(edit: Edit) -> None:
+    if edit.after != edit.before:
+        try:
+            write_atomically(edit.path, edit.after)
+        except OSError as error:
+            raise StorageError(f"cannot write {edit.shown}: {error.strerror}", hint="Check its permissions.") from None
+
+
+def undo(edit: Edit) -> None:
+    if edit.before:
+        write(edit._replace(before=edit.after, after=edit.before))
+    elif edit.after:
+        os.unlink(edit.path)
 
 
 def _ended(text: str) -> str:

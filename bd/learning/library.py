@@ -14,7 +14,7 @@ from bd.text.jsonl import Json
 
 if TYPE_CHECKING:
     from bd.learning.ranking import Query
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 _CANDIDATES = 24
 # A word that this many memories have finds nothing in particular, and searching for it would cost more as they grow.
@@ -24,11 +24,11 @@ _TOO_COMMON = 200
 class Library:
     """A view for one operation: it keeps what it has read."""
 
-    def __init__(self, tracker: Reader) -> None:
-        self._tracker = tracker
-        self._records = tracker.records
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._records = ctx.records
         self._frequencies: dict[str, int] = {}
-        folder = os.path.join(tracker.workspace.work_root, ".agents", "memoria")
+        folder = os.path.join(ctx.workspace.work_root, ".agents", "memoria")
         self.folder = folder if os.path.isdir(folder) else None
 
     @cached_property
@@ -37,7 +37,7 @@ class Library:
             return {"rows": [], "postings": {}, "problems": []}
         from bd.learning import memoria
 
-        return self._tracker.cached("memoria", memoria.paths(folder), lambda: memoria.read(folder))
+        return self._ctx.cached("memoria", memoria.paths(folder), lambda: memoria.read(folder))
 
     @property
     def problems(self) -> list[str]:
@@ -86,7 +86,7 @@ class Library:
         """False for a decision whose bead has been superseded, reopened or deleted."""
         if memory.kind != "decision" or memory.key != memory.source:
             return bool(memory.value)
-        bead = self._tracker.find(memory.source)
+        bead = self._ctx.beads.find(memory.source)
         return bead is not None and bead.status == "closed" and all(e["type"] != "supersedes" for e in bead.edges)
 
     def frequency(self, concept: str) -> int:

@@ -1,21 +1,30 @@
 """A memory, and how it is read from a shared record."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
+from bd.model.record import Record
 from bd.text.display import one_line
-from bd.text.jsonl import Json
 from bd.text.times import format_time
-
-if TYPE_CHECKING:
-    from bd.tracker.records import Record
 
 SPACE = "memory"
 RETIRED = "retired_memory"  # digests of texts forgotten or replaced, which append-only files still hold
 KINDS = ("fix", "trap", "decision", "convention")
 NOTE = "note"  # the kind of a memory that was given none
+
+
+class MemoryJson(TypedDict):
+    key: str
+    kind: str
+    value: str
+    symptom: str
+    root_cause: str
+    fix: str
+    later_fix: str
+    source: str
+    date: str
+    recurrences: int
+    seen_in: list[str]
 
 
 class Memory(NamedTuple):
@@ -36,9 +45,9 @@ class Memory(NamedTuple):
     later_fix: str = ""
     in_ledger: bool = True
 
-    def to_json(self) -> Json:
-        shown = ("key", "kind", "value", "symptom", "root_cause", "fix", "later_fix", "source", "date", "recurrences")
-        return {name: getattr(self, name) for name in shown} | {"seen_in": list(self.seen_in)}
+    def to_json(self) -> MemoryJson:
+        shown = {name: getattr(self, name) for name in MemoryJson.__annotations__}
+        return cast("MemoryJson", shown | {"seen_in": list(self.seen_in)})
 
 
 def from_record(record: Record) -> Memory:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from bd.learning.reflection import Improvement, Reflection
 from bd.learning.sameness import Gist, gist, same_point
-from bd.text.jsonl import Json
 
 # A detector fires above its number.
 COMPRESSIONS, COMPRESSION_TASKS = 5, 10
@@ -17,6 +16,14 @@ REPEATS = 2
 FOLLOWUPS = 2
 
 Window = Sequence[Reflection]
+
+
+class PatternJson(TypedDict):
+    type: str
+    detail: str
+    frequency: int
+    beads: list[str]
+    action: str
 
 
 class Pattern(NamedTuple):
@@ -34,8 +41,10 @@ class Pattern(NamedTuple):
     def beads(self) -> list[str]:
         return list(dict.fromkeys(reflection.bead for reflection, _ in self.evidence))
 
-    def to_json(self) -> Json:
-        return {name: getattr(self, name) for name in ("type", "detail", "frequency", "beads", "action")}
+    def to_json(self) -> PatternJson:
+        return PatternJson(
+            type=self.type, detail=self.detail, frequency=self.frequency, beads=self.beads, action=self.action
+        )
 
 
 def detect(window: Window) -> list[Pattern]:

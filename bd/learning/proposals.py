@@ -9,14 +9,14 @@ from bd.learning.memory import digest
 from bd.learning.patterns import Pattern, detect
 from bd.learning.remedies import remedy, summarise
 from bd.learning.sameness import gist, same_point
+from bd.model.proof import Proof
 from bd.text.display import one_line
 from bd.text.jsonl import Json
 
 if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.bead import Bead
-    from bd.tracker.change import Change
-    from bd.tracker.reader import Reader
+    from bd.model.bead import Bead
+    from bd.tracker.context import Context
+    from bd.tracker.transaction import Transaction
 
 SPACE = "proposal"
 LABEL = "evolution"
@@ -40,43 +40,37 @@ class Proposal(NamedTuple):
     def is_open(self) -> bool:
         return self.bead.status not in ("closed", "tombstone")
 
-    def to_json(self) -> Json:
-        bead = {name: getattr(self.bead, name) for name in ("id", "title", "status", "priority")}
-        return bead | {"type": self.type, "detail": self.detail, "beads": self.beads, "change": self.change}
 
-
-def filed(tracker: Reader, *, deleted: bool = False) -> list[Proposal]:
+def filed(ctx: Context, *, deleted: bool = False) -> list[Proposal]:
     """Every proposal, oldest first."""
-    records = sorted(tracker.records.list(SPACE), key=lambda record: (record.created_stamp, record.key))
-    beads = {bead.id: bead for bead in tracker.load([record.key for record in records], deleted=deleted)}
+    records = sorted(ctx.records.list(SPACE), key=lambda record: (record.created_stamp, record.key))
+    beads = {bead.id: bead for bead in ctx.beads.load([record.key for record in records], deleted=deleted)}
     names = ("type", "subject", "detail", "beads", "change")
     return [Proposal(beads[r.key], *(r.fields[name] for name in names)) for r in records if r.key in beads]
 
 
-def propose(tracker: BaseTracker) -> list[Proposal]:
-    """Bring the proposals up to date with the window, and return those that this opened."""
+def stage_proposals(tx: Transaction) -> list[Bead]:
+    """Bring the proposals up to date with the window, and return the beads of those that this opened."""
     opened = []
-    with tracker.change() as change:
-        window, known = reflection.latest(tracker), filed(tracker, deleted=True)
-        for pattern in detect(window):
-            same = [proposal for proposal in known if _answers(proposal, pattern)]
-            if not same:
-                opened.append(_stage_new(tracker, change, pattern))
-                continue
-            first, *twins = same
-            if first.is_open:
-                _stage_update(tracker, change, first, pattern)
-            elif _may_return(first) and (again := _since_closing(first, window)):
-                change.add("set", first.bead.id, fields={"status": "open"})
-                _stage_update(tracker, change, first, again)
-                opened.append(first.bead.id)
-            # Clones that were apart can each word the same mistake their own way.
-            for twin in twins:
-                if twin.bead.status == "open":
-                    proof = {"verdict": "not done"}
-                    change.add("close", twin.bead.id, reason=f"Duplicate of {first.bead.id}", proof=proof)
-                    change.link(twin.bead.id, first.bead.id, "duplicates")
-    return [proposal for proposal in filed(tracker) if proposal.bead.id in opened] if opened else []
+    window, known = reflection.latest(tx), filed(tx, deleted=True)
+    for pattern in detect(window):
+        same = [proposal for proposal in known if _answers(proposal, pattern)]
+        if not same:
+            opened.append(_stage_new(tx, pattern))
+            continue
+        first, *twins = same
+        if first.is_open:
+            _stage_update(tx, first, pattern)
+        elif _may_return(first) and (again := _since_closing(first, window)):
+            tx.change.set(first.bead.id, {"status": "open"})
+            _stage_update(tx, first, again)
+            opened.append(first.bead.id)
+        # Clones that were apart can each word the same mistake their own way.
+        for twin in twins:
+            if twin.bead.status == "open":
+                tx.change.close(twin.bead.id, f"Duplicate of {first.bead.id}", Proof("not done"))
+                tx.change.link(twin.bead.id, first.bead.id, "duplicates")
+    return tx.beads.load(opened)
 
 
 def _answers(proposal: Proposal, pattern: Pattern) -> bool:
@@ -98,28 +92,28 @@ def _since_closing(proposal: Proposal, window: list[reflection.Reflection]) -> P
     return next((pattern for pattern in detect(later) if _answers(proposal, pattern)), None)
 
 
-def _stage_new(tracker: Reader, change: Change, pattern: Pattern) -> str:
+def _stage_new(tx: Transaction, pattern: Pattern) -> str:
     # The id comes from the pattern, so the same proposal made in two clones folds into one bead.
     subject = " ".join(sorted(gist(pattern.subject))) if pattern.worded else pattern.subject
-    bead_id = f"{tracker.prefix}-{digest(f'{pattern.type} {subject}')[:8]}"
-    planned = remedy(tracker, pattern)
+    bead_id = f"{tx.prefix}-{digest(f'{pattern.type} {subject}')[:8]}"
+    planned = remedy(tx, pattern)
     fields = {"issue_type": "decision", "priority": 0 if pattern.type == "security_gap" else 2}
-    change.add("create", bead_id, fields=fields | _wording(bead_id, pattern, planned))
-    change.add("label", bead_id, add=[LABEL, pattern.type])
-    change.put(SPACE, bead_id, {"type": pattern.type, "subject": pattern.subject} | _findings(pattern, planned))
+    tx.change.create(bead_id, fields | _wording(bead_id, pattern, planned))
+    tx.change.label(bead_id, [LABEL, pattern.type])
+    tx.change.put(SPACE, bead_id, {"type": pattern.type, "subject": pattern.subject} | _findings(pattern, planned))
     return bead_id
 
 
-def _stage_update(tracker: Reader, change: Change, proposal: Proposal, pattern: Pattern) -> None:
+def _stage_update(tx: Transaction, proposal: Proposal, pattern: Pattern) -> None:
     """New evidence is a note, so that nothing a person wrote on the bead is replaced."""
     if fresh := [(r, text) for r, text in pattern.evidence if r.bead not in proposal.beads]:
         keeps = proposal.is_open and proposal.change["do"] == "lesson"
-        planned = proposal.change if keeps else remedy(tracker, pattern)
+        planned = proposal.change if keeps else remedy(tx, pattern)
         if proposal.bead.title == one_line(proposal.summary, _TITLE_CHARACTERS) and planned != proposal.change:
-            change.add("set", proposal.bead.id, fields={"title": one_line(summarise(planned), _TITLE_CHARACTERS)})
-        change.note(proposal.bead.id, f"Seen again:\n{_listed(fresh)}")
+            tx.change.set(proposal.bead.id, {"title": one_line(summarise(planned), _TITLE_CHARACTERS)})
+        tx.change.note(proposal.bead.id, f"Seen again:\n{_listed(fresh)}")
         beads = [*proposal.beads, *dict.fromkeys(r.bead for r, _ in fresh)]
-        change.put(SPACE, proposal.bead.id, _findings(pattern, planned) | {"beads": beads[-2 * reflection.WINDOW :]})
+        tx.change.put(SPACE, proposal.bead.id, _findings(pattern, planned) | {"beads": beads[-2 * reflection.WINDOW :]})
 
 
 def _findings(pattern: Pattern, planned: Json) -> Json:

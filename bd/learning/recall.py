@@ -3,23 +3,23 @@
 It runs on every request, so it only reads, does bounded work, and loads the ranking only if there is a memory to rank.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from bd.learning.library import Library
-from bd.learning.memory import Memory, times
+from bd.learning.memory import Memory, MemoryJson, times
+from bd.model.bead import Bead
 from bd.text.display import one_line
-from bd.text.jsonl import Json
-
-if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
-    from bd.tracker.reader import Reader
+from bd.tracker.context import Context
 
 _HEADINGS = {"fix": "Already solved", "trap": "Known trap", "decision": "Earlier decision", "convention": "Convention"}
 _SHOWN_CHARACTERS = 600
 _PRIME_POOL = 200
+
+
+class RecalledJson(MemoryJson):
+    matched: str
+    score: float
 
 
 class Recalled(NamedTuple):
@@ -29,13 +29,13 @@ class Recalled(NamedTuple):
     matched: str
     score: float
 
-    def to_json(self) -> Json:
-        return self.memory.to_json() | {"matched": self.matched, "score": round(self.score, 2)}
+    def to_json(self) -> RecalledJson:
+        return {**self.memory.to_json(), "matched": self.matched, "score": round(self.score, 2)}
 
 
-def recall(tracker: Reader, text: str, *, limit: int = 3, of_failure: bool = False, skip: str = "") -> list[Recalled]:
+def recall(ctx: Context, text: str, *, limit: int = 3, of_failure: bool = False, skip: str = "") -> list[Recalled]:
     """The memories that fit, best first; usually none. `skip` names a bead whose own memories are left out."""
-    library = Library(tracker)
+    library = Library(ctx)
     if library.is_empty():
         return []
     from bd.learning.ranking import Query, rank
@@ -45,16 +45,16 @@ def recall(tracker: Reader, text: str, *, limit: int = 3, of_failure: bool = Fal
     return [Recalled(*found) for found in rank(query, candidates, library.frequency)[:limit]]
 
 
-def recall_for_bead(tracker: Reader, bead: Bead, *, limit: int = 3) -> list[Recalled]:
+def recall_for_bead(ctx: Context, bead: Bead, *, limit: int = 3) -> list[Recalled]:
     """What bears on a bead: on its title, its description, and the cause, fix or rationale noted so far."""
     notes = [note.text for note in bead.note_entries if note.kind in ("root-cause", "fix", "rationale")]
-    return recall(tracker, "\n".join((bead.title, bead.description, *notes[-3:])), limit=limit, skip=bead.id)
+    return recall(ctx, "\n".join((bead.title, bead.description, *notes[-3:])), limit=limit, skip=bead.id)
 
 
-def relevant_memories(tracker: Reader, about: str = "", *, limit: int = 20) -> tuple[list[Memory], int]:
+def relevant_memories(ctx: Context, about: str = "", *, limit: int = 20) -> tuple[list[Memory], int]:
     """For a session's start: those that fit `about`, then the recurring, then the newest; and how many there are."""
-    library = Library(tracker)
-    fitting = [found.memory for found in recall(tracker, about, limit=limit)] if about.strip() else []
+    library = Library(ctx)
+    fitting = [found.memory for found in recall(ctx, about, limit=limit)] if about.strip() else []
     # A recurrence changes its record, so what keeps coming back stays in the pool. Other fixes await their error.
     pool = library.newest(max(limit, _PRIME_POOL))
     others = sorted(pool, key=lambda memory: (-memory.recurrences, memory.kind == "fix"))

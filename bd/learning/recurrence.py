@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from bd.learning.library import Library
-from bd.learning.recall import Recalled, recall
-from bd.learning.remembering import mirror, stage_recurrence
+from bd.learning.recall import Recalled
+from bd.learning.remembering import stage_recurrence
 from bd.text.times import format_time
-
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
+from bd.tracker.transaction import Transaction
 
 
-def on_failure(tracker: BaseTracker, bead_id: str | None, output: str) -> list[Recalled]:
-    """Recall what fits a failure's output. The same error counts once per bead, or else per agent and day."""
-    found = recall(tracker, output, of_failure=True)
-    same = [memory.key for memory, matched, _ in found if matched == "signature" and memory.source != bead_id]
-    if not same or tracker.readonly:
-        return found
-    day = f"{tracker.actor} {format_time(tracker.now())[:10]}"
+def came_back(found: list[Recalled], bead_id: str | None) -> list[str]:
+    """The keys of the memories whose very error this is."""
+    return [memory.key for memory, matched, _ in found if matched == "signature" and memory.source != bead_id]
+
+
+def stage_recurrences(tx: Transaction, keys: list[str], bead_id: str | None) -> list[str]:
+    """The same error counts once per bead, or else per agent and day. Returns the keys that were counted."""
+    day = f"{tx.actor} {format_time(tx.now())[:10]}"
+    occasion = {"day": day, "bead": bead_id} if bead_id else {"day": day}
     counted = []
-    with tracker.change() as change:
-        for memory in filter(None, map(Library(tracker).get, same)):
-            if bead_id not in memory.seen_in and (bead_id or day not in memory.days):
-                stage_recurrence(change, memory, day=day, **{"bead": bead_id} if bead_id else {})
-                counted.append(memory.key)
-    mirror(tracker, [], recurred=counted)
-    library = Library(tracker)
-    return [item._replace(memory=library.get(item.memory.key) or item.memory) for item in found]
+    for memory in filter(None, map(Library(tx).get, keys)):
+        if bead_id not in memory.seen_in and (bead_id or day not in memory.days):
+            stage_recurrence(tx.change, memory, **occasion)
+            counted.append(memory.key)
+    return counted

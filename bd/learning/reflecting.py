@@ -1,19 +1,17 @@
 """`bd reflect`: asks the questions, takes a review, and gives a reflection back as one document."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 from bd.errors import InvalidInput, NotFound
 from bd.learning import proposals, reflection
 from bd.learning.patterns import detect
-from bd.text.jsonl import Json
-from bd.tracker.vocabulary import NOT_WORK_TYPES, sql_list
+from bd.model.bead import Bead
+from bd.model.vocabulary import NOT_WORK_TYPES, Time
+from bd.tracker.context import Context
+from bd.tracker.transaction import Transaction
 
 if TYPE_CHECKING:
     from bd.learning.review import Review
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.reader import Reader
 
 QUESTIONS = {
     "quality": [
@@ -44,12 +42,54 @@ QUESTIONS = {
 
 class Reviewed(NamedTuple):
     bead: str
-    proposals: list[proposals.Proposal]
+    proposals: list[Bead]
 
 
-def bead_named_in(tracker: Reader, review: Review) -> str | None:
+class NoticedPattern(TypedDict):
+    type: str
+    detail: str
+    frequency: int
+
+
+class Trigger(TypedDict):
+    skill: NotRequired[str]
+    suggestion: str
+
+
+class Document(TypedDict):
+    """A bead's reflection, under the keys of the YAML format."""
+
+    task_id: str
+    timestamp: Time
+    classification: str | None
+    chain: list[str]
+    scores: dict[str, float]
+    wins: list[str]
+    improvements: list[str]
+    security_gaps: list[str]
+    followups: int
+    patterns: list[NoticedPattern]
+    evolution_triggers: list[Trigger]
+    facts: dict[str, Any]
+    questions: NotRequired[dict[str, list[str]]]
+
+
+class ReflectionMetrics(TypedDict):
+    """A rate is null while there is nothing to divide by."""
+
+    closed: int
+    reflections: int
+    reviews: int
+    tasks_reflected: float | None
+    improvements_per_task: float | None
+    patterns: int
+    evolution_triggers: int
+    triggers_per_10_tasks: float | None
+
+
+def bead_named_in(ctx: Context, review: "Review") -> str | None:
     """The bead that a review's file is about, if it says."""
-    if review.task_id and not tracker.find(review.task_id):
+    if review.task_id and not ctx.beads.find(review.task_id):
         raise NotFound(
             f"the review's task_id, {review.task_id[:100]!r}, is not a bead here",
             hint="Name the bead that it is about: bd reflect ID --file PATH.",
@@ -57,33 +97,30 @@ def bead_named_in(tracker: Reader, review: Review) -> str | None:
     return review.task_id
 
 
-def submit(tracker: BaseTracker, bead_id: str, review: Review) -> Reviewed:
+def stage_review(tx: Transaction, bead_id: str, review: "Review") -> Reviewed:
     """Add a review to a bead's reflection, and file a proposal for any pattern that it completes."""
     from bd.learning.review import check
 
-    bead = tracker.get(bead_id)
+    bead = tx.beads.get(bead_id)
     # Another tool's task id is harmless; another bead's means that the wrong file was given.
-    if review.task_id not in (None, bead.id) and tracker.find(review.task_id or ""):
+    if review.task_id not in (None, bead.id) and tx.beads.find(review.task_id or ""):
         raise InvalidInput(f"the review is of {review.task_id}, not {bead.id}", hint="Correct the id or its task_id.")
     check(review)
-    with tracker.change() as change:
-        stored = tracker.records.get(reflection.SPACE, bead.id)
-        reflection.stage_reflection(change, tracker.get(bead.id), stored)
-        change.add_entry(reflection.SPACE, bead.id, **review.stored())
-    return Reviewed(bead.id, proposals.propose(tracker))
+    reflection.stage_reflection(tx, bead)
+    tx.change.add_entry(reflection.SPACE, bead.id, **review.stored())
+    return Reviewed(bead.id, proposals.stage_proposals(tx))
 
 
-def document(tracker: Reader, bead_id: str) -> Json:
-    """A bead's reflection under the keys of the YAML format."""
-    found = reflection.reflection_of(tracker, tracker.get(bead_id))
-    detected = [pattern for pattern in detect(reflection.latest(tracker)) if found.bead in pattern.beads]
-    patterns = [{"frequency": 1} | noted for noted in found.noted("patterns")]
-    patterns += [{"type": p.type, "detail": p.detail, "frequency": p.frequency} for p in detected]
-    triggers = found.noted("evolution_triggers")
-    for proposal in proposals.filed(tracker):
-        if found.bead in proposal.beads:
-            skill = proposal.change.get("skill")
-            triggers.append(({"skill": skill} if skill else {}) | {"suggestion": proposal.summary})
+def document(ctx: Context, bead_id: str) -> Document:
+    found = reflection.reflection_of(ctx, ctx.beads.get(bead_id))
+    detected = [pattern for pattern in detect(reflection.latest(ctx)) if found.bead in pattern.beads]
+    patterns = [
+        NoticedPattern(type=noted["type"], detail=noted["detail"], frequency=noted.get("frequency", 1))
+        for noted in found.noted("patterns")
+    ]
+    patterns += [NoticedPattern(type=p.type, detail=p.detail, frequency=p.frequency) for p in detected]
+    triggers = [_trigger(noted.get("skill"), noted["suggestion"]) for noted in found.noted("evolution_triggers")]
+    triggers += [_trigger(p.change.get("skill"), p.summary) for p in proposals.filed(ctx) if found.bead in p.beads]
     return {
         "task_id": found.bead,
         "timestamp": found.at,
@@ -94,21 +131,21 @@ def document(tracker: Reader, bead_id: str) -> Json:
         "improvements": [item.text for item in found.improvements],
         "security_gaps": found.security_gaps,
         "followups": found.followups,
-        "patterns": list(
-            {(p["type"], p["detail"]): {k: p[k] for k in ("type", "detail", "frequency")} for p in patterns}.values()
-        ),
+        "patterns": list({(p["type"], p["detail"]): p for p in patterns}.values()),
         "evolution_triggers": list({trigger["suggestion"]: trigger for trigger in triggers}.values()),
         "facts": {name: value for name, value in found.facts.items() if name not in ("at", "classification", "chain")},
     }
 
 
-def statistics(tracker: Reader) -> Json:
-    """The metrics that the log can measure; a rate is None while there is nothing to divide by."""
-    reflections = reflection.latest(tracker, 0)
-    sql = f"SELECT id FROM beads WHERE status = 'closed' AND NOT ephemeral AND type NOT IN {sql_list(NOT_WORK_TYPES)}"
-    closed = {row[0] for row in tracker.replica.rows(sql)}
+def _trigger(skill: str | None, suggestion: str) -> Trigger:
+    return {"skill": skill, "suggestion": suggestion} if skill else {"suggestion": suggestion}
+
+
+def statistics(ctx: Context) -> ReflectionMetrics:
+    reflections = reflection.latest(ctx, 0)
+    closed = set(ctx.select(status="closed").not_ephemeral().not_of_types(NOT_WORK_TYPES).ids())
     improvements = [len(found.improvements) + len(found.security_gaps) for found in reflections]
-    triggers = len(proposals.filed(tracker))
+    triggers = len(proposals.filed(ctx))
 
     def rate(amount: int, total: int) -> float | None:
         return round(amount / total, 2) if total else None
@@ -119,7 +156,7 @@ def statistics(tracker: Reader) -> Json:
         "reviews": sum(bool(found.reviews) for found in reflections),
         "tasks_reflected": rate(sum(found.bead in closed for found in reflections), len(closed)),
         "improvements_per_task": rate(sum(improvements), len(reflections)),
-        "patterns": len(detect(reflection.latest(tracker))),
+        "patterns": len(detect(reflection.latest(ctx))),
         "evolution_triggers": triggers,
         "triggers_per_10_tasks": rate(10 * triggers, len(reflections)),
     }

@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, cast
 
 from bd.learning.memory import times
+from bd.model.facts import GateRun, ModeChoice, Route, Step, last_route, mode_name, recorded
 from bd.text.display import one_line
 from bd.text.jsonl import Json
 from bd.text.secrets import redact
 from bd.text.times import SECOND
-from bd.workflow.modes import mode_name
-from bd.workflow.progress import last_route
 
 if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
-    from bd.tracker.change import Change
-    from bd.tracker.reader import Reader
-    from bd.tracker.records import Record
+    from bd.model.bead import Bead
+    from bd.model.record import Record
+    from bd.tracker.context import Context
+    from bd.tracker.transaction import Transaction
 
 SPACE = "reflection"
 WINDOW = 50
@@ -93,30 +92,30 @@ class Reflection:
 
 
 def gather(bead: Bead) -> Facts:
-    route = last_route(bead)
-    chain = route.get("chain", [])
+    route = last_route(bead) or Route()
+    chain = route.chain
     gates: dict[str, GateRuns] = {}
-    for run in bead.facts("gate"):
-        tally = gates.setdefault(run["gate"], {"runs": 0, "failures": 0, "passed": False})
-        tally["passed"] = run["status"] == "pass"
+    for run in recorded(bead, GateRun):
+        tally = gates.setdefault(run.gate, {"runs": 0, "failures": 0, "passed": False})
+        tally["passed"] = run.status == "pass"
         tally["runs"] += 1
-        tally["failures"] += not tally["passed"]
+        tally["failures"] += 0 if tally["passed"] else 1
     began, ended = bead.instant("started_at"), bead.instant("closed_at")
     facts = {
         "at": bead.closed_at or bead.updated_at,
-        "request": one_line(redact(route.get("request") or bead.title), _REQUEST_CHARACTERS),
-        "classification": route.get("category"),
+        "request": one_line(redact(route.request or bead.title), _REQUEST_CHARACTERS),
+        "classification": route.category,
         "mode": mode_name(bead),
         "chain": [link["skill"] for link in chain],
         "tokens_per_skill": {link["skill"]: link["tokens"] for link in chain},
-        "tokens_wanted": route.get("wanted"),
+        "tokens_wanted": route.wanted,
         **{
-            name: route.get(name)
+            name: getattr(route, name)
             for name in ("corrected_from", "composition", "budget", "compressions", "clarifications")
         },
-        "skills_outside_chain": [step["skill"] for step in bead.facts("step") if step.get("reason")],
+        "skills_outside_chain": [step.skill for step in recorded(bead, Step) if step.reason],
         "gates": gates,
-        "mode_changes": [f"{f['previous']} -> {f['mode']}" for f in bead.facts("mode") if f.get("previous")],
+        "mode_changes": [f"{one.previous} -> {one.mode}" for one in recorded(bead, ModeChoice) if one.previous],
         "verdict": bead.verdict,
         "waiver": one_line(redact(bead.proof.get("waiver") or ""), _REQUEST_CHARACTERS),
         "seconds": max(ended - began, 0) // SECOND if began and ended else None,
@@ -152,24 +151,24 @@ def _gaps_shown_by(facts: Facts) -> list[str]:
     return ["closed while the security gate was failing"] if scan and shipped and not scan["passed"] else []
 
 
-def stage_reflection(change: Change, bead: Bead, stored: Record | None) -> None:
-    facts = gather(bead)
+def stage_reflection(tx: Transaction, bead: Bead) -> None:
+    facts, stored = gather(bead), tx.records.get(SPACE, bead.id)
     if not stored or stored.fields.get("facts") != facts:
-        change.put(SPACE, bead.id, {"facts": facts})
+        tx.change.put(SPACE, bead.id, {"facts": facts})
 
 
 def _from_record(record: Record) -> Reflection:
     return Reflection(record.key, record.fields.get("facts", {}), record.entries)
 
 
-def reflection_of(tracker: Reader, bead: Bead) -> Reflection:
+def reflection_of(ctx: Context, bead: Bead) -> Reflection:
     """As recorded at its close; for a bead that is open or was imported closed, as its facts stand."""
-    record = tracker.records.get(SPACE, bead.id)
+    record = ctx.records.get(SPACE, bead.id)
     if record and bead.status == "closed":
         return _from_record(record)
     return Reflection(bead.id, gather(bead), record.entries if record else [])
 
 
-def latest(tracker: Reader, limit: int = WINDOW) -> list[Reflection]:
+def latest(ctx: Context, limit: int = WINDOW) -> list[Reflection]:
     """The reflections most recently made or reviewed, in the order in which their tasks ended. 0 gives all."""
-    return sorted(map(_from_record, reversed(tracker.records.list(SPACE, limit=limit))), key=lambda found: found.at)
+    return sorted(map(_from_record, reversed(ctx.records.latest(SPACE, limit))), key=lambda found: found.at)

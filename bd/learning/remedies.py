@@ -16,7 +16,7 @@ from bd.text.display import one_line
 from bd.text.jsonl import Json
 
 if TYPE_CHECKING:
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 TEACHING_SKILLS = ("professor-mode", "code-explainer", "adaptive-teaching", "interactive-teaching", "mentor-mode")
 SECURITY_SKILL = "security-engineer"
@@ -25,19 +25,19 @@ _MOST_EXAMPLES = 8
 _LESSON_CHARACTERS = 300
 
 
-def remedy(tracker: Reader, pattern: Pattern) -> Json:
+def remedy(ctx: Context, pattern: Pattern) -> Json:
     """One of `budget`, `examples`, `step` or `lesson`, named by `do`."""
     try:
-        table = matrix.load(overrides_folder(tracker.workspace), tracker.cached)
+        table = matrix.load(overrides_folder(ctx.workspace), ctx.cached)
     except InvalidFile:  # `bd route` and `bd evolve` report it; it must not keep a proposal from being filed
-        table = matrix.load(None, tracker.cached)
+        table = matrix.load(None, ctx.cached)
     reflections = [reflection for reflection, _ in pattern.evidence]
     if pattern.type == "security_gap":
         return _lesson(SECURITY_SKILL, f"Check for this, which was missed before: {pattern.detail}")
     if pattern.type == "repeated_mistake":
         topic, _, name = pattern.subject.partition(" ")
         if topic == "skill" and not pattern.worded:
-            return _step(tracker, table, _usual_category(reflections), name)
+            return _step(ctx, table, _usual_category(reflections), name)
         return _lesson(_skill_for(reflections, table), pattern.detail if pattern.worded else _advice(topic, name))
     own = [reflection for reflection in reflections if reflection.category == pattern.subject]
     category = _usual_category(own)
@@ -45,7 +45,7 @@ def remedy(tracker: Reader, pattern: Pattern) -> Json:
         row = table["categories"][category]
         present = {*row["chain"], *row["add"], *row["drop"], *(skill for r in own for skill in r.chain)}
         skill = next((name for name in TEACHING_SKILLS if name not in present), TEACHING_SKILLS[0])
-        return _step(tracker, table, category, skill)
+        return _step(ctx, table, category, skill)
     if pattern.type == "misclassification":
         examples = {r.facts.get("request"): r.facts.get("mode") for r in own[-_MOST_EXAMPLES:]}
         rows = [{"text": text} | ({"mode": mode} if mode in MODES else {}) for text, mode in examples.items() if text]
@@ -72,10 +72,10 @@ def _rounded_up(tokens: int) -> int:
     return -(-tokens // _BUDGET_STEP) * _BUDGET_STEP
 
 
-def _step(tracker: Reader, table: matrix.Matrix, category: str, name: str) -> Json:
+def _step(ctx: Context, table: matrix.Matrix, category: str, name: str) -> Json:
     """The budget grows with the chain, or the new step, which comes last, would be the first to be dropped."""
-    places = Places(project=tracker.workspace.work_root, beads=overrides_folder(tracker.workspace))
-    skill = Registry.load(places, tracker.cached).get(name)
+    places = Places(project=ctx.workspace.work_root, beads=overrides_folder(ctx.workspace))
+    skill = Registry.load(places, ctx.cached).get(name)
     budget = table["categories"][category]["budget"] + _rounded_up(skill.tokens if skill else 0)
     return {"do": "step", "category": category, "skill": name, "budget": budget}
 

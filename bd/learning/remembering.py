@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from bd.errors import InvalidInput, Refused
 from bd.learning import memoria, signatures
 from bd.learning.library import Library
-from bd.learning.memory import KINDS, NOTE, RETIRED, SPACE, Memory, default_key
+from bd.learning.memory import KINDS, NOTE, RETIRED, SPACE, Memory, default_key, digest
 from bd.learning.ranking import errors_of, searchable_text
 from bd.learning.recall import recall
+from bd.model.change import Change
+from bd.model.values import check_size
 from bd.text.secrets import find_secrets
 from bd.text.times import to_datetime
 from bd.text.words import terms
-from bd.tracker.change import Change, check_size
+from bd.tracker.transaction import Transaction
 
 if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
+    from bd.tracker.context import Context
 
 _KEY_CHARACTERS = 200
 _MOST_ERRORS = 12
@@ -43,34 +45,37 @@ def refuse_secrets(what: str, text: str) -> None:
         )
 
 
-def remember(tracker: BaseTracker, text: str, *, key: str | None = None, kind: str | None = None) -> Remembered:
+def stage_remembering(tx: Transaction, text: str, *, key: str | None = None, kind: str | None = None) -> Remembered:
     """Store `text`, replacing what its key held. The same text again, or a fix for the same error, is a recurrence."""
     key, kind = (key or "").strip(), (kind or "").strip().lower()
     _check(text, key, kind)
-    with tracker.change() as change:
-        library = Library(tracker)
-        twin = library.with_digest(memoria.line_digest(text))
-        key = key or (twin.key if twin else default_key(text))
-        old = library.get(key)
-        memory = Memory(key, text, kind or (old.kind if old else NOTE))
-        repeated, replaced = None, ""
-        if old and memoria.line_digest(old.value) == memoria.line_digest(text):
-            memory = old._replace(value=text, kind=memory.kind)
-            # Giving a memory its kind is not meeting the problem again.
-            repeated = memory if memory.kind == old.kind else None
-        elif old:
-            replaced = old.value
-            stage_removal(change, old)
-        if memory.kind == "fix" and not old:
-            repeated = earlier_fix(tracker, errors_of(memory))
-        stage_memory(change, memory)
-        if repeated:
-            adopted = repeated._replace(in_ledger=True) if repeated.key == key else repeated
-            stage_recurrence(change, adopted, occasion=os.urandom(6).hex())
-    warnings = mirror(tracker, [key], recurred=[repeated.key] if repeated else [])
-    library = Library(tracker)
+    library = Library(tx)
+    twin = library.with_digest(memoria.line_digest(text))
+    key = key or (twin.key if twin else _free_key(library, text))
+    old = library.get(key)
+    memory = Memory(key, text, kind or (old.kind if old else NOTE))
+    repeated, replaced = None, ""
+    if old and memoria.line_digest(old.value) == memoria.line_digest(text):
+        memory = old._replace(value=text, kind=memory.kind)
+        # Giving a memory its kind is not meeting the problem again.
+        repeated = memory if memory.kind == old.kind else None
+    elif old:
+        replaced = old.value
+        stage_removal(tx.change, old)
+    if memory.kind == "fix" and not old:
+        repeated = earlier_fix(tx, errors_of(memory))
+    stage_memory(tx.change, memory)
+    if repeated:
+        adopted = repeated._replace(in_ledger=True) if repeated.key == key else repeated
+        stage_recurrence(tx.change, adopted, occasion=os.urandom(6).hex())
     recurred = library.get(repeated.key) if repeated else None
-    return Remembered(library.get(key) or memory, "updated" if old else "remembered", replaced, recurred, warnings)
+    return Remembered(library.get(key) or memory, "updated" if old else "remembered", replaced, recurred, [])
+
+
+def _free_key(library: Library, text: str) -> str:
+    """Two lessons may open with the same words, and only a key that was given may replace one."""
+    key = default_key(text)
+    return f"{key[:51].rstrip('-')}-{digest(text)[:8]}" if library.get(key) else key
 
 
 def _check(text: str, key: str, kind: str) -> None:
@@ -83,18 +88,17 @@ def _check(text: str, key: str, kind: str) -> None:
     refuse_secrets("the memory", f"{key}\n{check_size('the memory', text)}")
 
 
-def forget(tracker: BaseTracker, key: str) -> Memory | None:
+def stage_forgetting(tx: Transaction, key: str) -> Memory | None:
     """Forget a memory in every clone, and return it. A line in `.agents/memoria/` stays, but is no longer recalled."""
-    with tracker.change() as change:
-        if memory := Library(tracker).get(key):
-            stage_removal(change, memory)
+    if memory := Library(tx).get(key):
+        stage_removal(tx.change, memory)
     return memory
 
 
-def earlier_fix(tracker: BaseTracker, errors: Sequence[str], *, skip: str = "") -> Memory | None:
+def earlier_fix(ctx: Context, errors: Sequence[str], *, skip: str = "") -> Memory | None:
     """The memory that already covers one of these very errors."""
     for error in errors:
-        for found in recall(tracker, error, of_failure=True, skip=skip):
+        for found in recall(ctx, error, of_failure=True, skip=skip):
             if found.matched == "signature" and found.memory.kind not in ("decision", "convention"):
                 return found.memory
     return None
@@ -132,14 +136,14 @@ def stage_retirement(change: Change, memory: Memory) -> None:
     change.put(RETIRED, memoria.line_digest(memory.value), {"key": memory.key})
 
 
-def mirror(tracker: BaseTracker, stored: Sequence[str], *, recurred: Sequence[str] = ()) -> list[str]:
+def mirror(ctx: Context, stored: Sequence[str], *, recurred: Sequence[str] = ()) -> list[str]:
     """Append the lines for these keys to `.agents/memoria/`, if the project has it. Returns warnings."""
-    library = Library(tracker)
+    library = Library(ctx)
     if not library.folder or not (stored or recurred):
         return []
-    date = to_datetime(tracker.now()).astimezone().date().isoformat()
+    date = to_datetime(ctx.now()).astimezone().date().isoformat()
     warnings = []
-    with tracker.replica.locked():  # or two processes could each find the line missing
+    with ctx.replica.locked():  # or two processes could each find the line missing
         for keys, recurrence in ((stored, False), (recurred, True)):
             for memory in filter(None, map(library.get, keys)):
                 warnings += memoria.append(library.folder, memory, date, recurrence=recurrence)

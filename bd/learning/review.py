@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -161,7 +162,7 @@ def _strings(value: object) -> list[str]:
     return [text for item in value for text in _strings(item)] if isinstance(value, list) else [str(value)]
 
 
-def to_yaml(document: Json) -> str:
+def to_yaml(document: Mapping[str, Any]) -> str:
     """Every text is quoted, so that `no` or `1.10` reads back as text in any YAML reader."""
 
     def quoted(value: object) -> object:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from bd.errors import InvalidFile, Refused
-from bd.text.jsonl import Json, numbered_lines, parse_json
+from bd.text.jsonl import numbered_lines, parse_json
 
 _HINT = 'Write one object a line, in UTF-8, such as {"text": "fix the login redirect"}.'
 
 
-def route_each(data: bytes, source: str, route: Callable[[str], Json]) -> Iterator[Json]:
+def route_each(
+    data: bytes, source: str, route: Callable[[str], Mapping[str, object]]
+) -> Iterator[Mapping[str, object]]:
     """One result for each line that is not blank. A bad line gives an error in its place, so the rest stay aligned."""
     lines = list(numbered_lines(data))
     if not lines:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from statistics import median
+from typing import TypedDict
 
 from bd.routing.classifier.labels import UNKNOWN
 from bd.text.jsonl import Json
@@ -11,7 +12,35 @@ from bd.text.jsonl import Json
 _LATENCY_MS = 100
 
 
-def measure(decisions: Sequence[Json], chain_finished: Callable[[str], bool | None]) -> Json:
+class Measure(TypedDict):
+    value: float | None
+    of: int
+    target: float
+    met: bool | None
+
+
+class Share(Measure):
+    count: int
+
+
+class Compliance(Share):
+    compressed: int
+
+
+class Latency(Measure):
+    median: float | None
+
+
+class RoutingMetrics(TypedDict):
+    decisions: int
+    classification_accuracy: Share
+    chain_execution_success: Share
+    clarification_rate: Share
+    budget_compliance: Compliance
+    routing_latency_ms: Latency
+
+
+def measure(decisions: Sequence[Json], chain_finished: Callable[[str], bool | None]) -> RoutingMetrics:
     """`chain_finished(bead)` is None while the work is still going on."""
     # A request that came with its answer says nothing about the classifier.
     unaided = [decision for decision in decisions if not decision.get("answered")]
@@ -47,7 +76,7 @@ def _was_wrong(decision: Json) -> bool:
     return any(decision[key] != value for key, value in decision.get("correction", {}).items())
 
 
-def _share(outcomes: Sequence[bool], target: float, *, at_most: bool = False) -> Json:
+def _share(outcomes: Sequence[bool], target: float, *, at_most: bool = False) -> Share:
     value = sum(outcomes) / len(outcomes) if outcomes else None
     return {
         "value": None if value is None else round(value, 3),

@@ -10,7 +10,7 @@ from bd.git.layout import ancestors, children
 from bd.shipped import shipped_dir
 
 if TYPE_CHECKING:
-    from bd.tracker.workspace import Workspace
+    from bd.store.workspace import Workspace
 
 _HOST_FOLDERS = (".agents", ".claude", ".cursor", ".codex", ".gemini")
 _SKILL_FILES = ("SKILL.md", "skill.md", "Skill.md", "SKILL.MD")

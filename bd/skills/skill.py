@@ -1,6 +1,6 @@
 """One skill, and what it costs an agent to read."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 Form = Literal["full", "summary"]
 
@@ -8,6 +8,13 @@ Form = Literal["full", "summary"]
 def estimate_tokens(text: str) -> int:
     """One token per four bytes of UTF-8, rounded up. Each host has its own tokenizer, so no exact count exists."""
     return -(-len(text.encode(errors="replace")) // 4)
+
+
+class SkillBrief(TypedDict):
+    name: str
+    description: str
+    source: str
+    path: str
 
 
 class Skill(NamedTuple):
@@ -33,5 +40,5 @@ class Skill(NamedTuple):
     def summary_tokens(self) -> int:
         return estimate_tokens(self.text("summary"))
 
-    def brief(self) -> dict[str, str]:
+    def brief(self) -> SkillBrief:
         return {"name": self.name, "description": self.description, "source": self.source, "path": self.path}

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar, cast
 
-import bd
+from bd import version
 from bd.text.files import settled_signature, signature
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ def cached(home: str | None, name: str, paths: Sequence[str], build: Callable[[]
     folder = os.path.join(home, "cache")
     place = int.from_bytes("\0".join(paths).encode(errors="replace")) % 1_000_003
     path = os.path.join(folder, f"{name}-{place}.json")
-    key = [signature(bd.__file__), salt, *paths, *marks]
+    key = [signature(version.__file__), salt, *paths, *marks]
     with contextlib.suppress(OSError, ValueError, TypeError), open(path, "rb") as stored:
         stored_key, stored_value = json.loads(stored.read())
         if stored_key == key:

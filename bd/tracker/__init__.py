@@ -1,1 +1,1 @@
-"""Beads: the fold over events, its index, and the rules for changing them."""
+"""The rules of beads, claims and sync, as functions over a context or a transaction."""

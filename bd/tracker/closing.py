@@ -1,91 +1,94 @@
-"""The one road to `closed`."""
+"""What stands in the way of a close, apart from evidence, and what a close does to the beads around it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from bd.errors import InvalidInput, Refused
-from bd.text.jsonl import Json
+from bd.model.bead import Bead
+from bd.model.change import Authority
+from bd.model.vocabulary import WAITING_EDGES
 from bd.tracker import claims
-from bd.tracker.bead import Bead
-from bd.tracker.change import Change, check_size
-from bd.tracker.policy import Closed, Closing
-from bd.tracker.vocabulary import PARENT, WAITING_EDGES, sql_list
+from bd.tracker.context import Context
+from bd.tracker.transaction import Transaction
 
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
+_REPLACEMENT_EDGES = {"duplicate": "duplicates", "superseded": "supersedes"}
 
 
-def close(
-    tracker: BaseTracker, bead_id: str, closing: Closing, also: Callable[[Change, Bead], None] | None = None
-) -> Closed:
-    """`also` adds edits that must land with the close, or not at all."""
-    if closing.waive is not None and not closing.waive.strip():
-        raise InvalidInput("a waiver needs a reason", hint='For example: --waive "the test server is down".')
-    tracker.require_writable()
-    bead = tracker.editable(bead_id)
-    if bead.claim and claims.fetch_first(tracker):  # the claim may have been taken over from another clone
-        bead = tracker.get(bead.id)
-    _guard(tracker, bead, closing)
-    if bead.status == "closed":
-        return Closed(bead, already=True)
-    if also:
-        also(Change(), bead)  # bad input is refused before any gate runs
-    prove = tracker.policy.before_close(tracker, bead, closing)
-    with tracker.change() as change:
-        bead = tracker.get(bead.id)
-        authority = _guard(tracker, bead, closing)
-        if bead.status == "closed":
-            return Closed(bead, already=True)
-        waiting = _waiting_on(tracker, bead)
-        if also:
-            also(change, bead)
-        proof = prove(change, bead)
-        reason = check_size("the reason", closing.reason) or None
-        change.add("close", bead.id, reason=reason, session=closing.session or None, proof=proof, **authority)
-    closed = Closed(tracker.get(bead.id))
-    closed.unblocked = list(tracker.ready(ids=waiting)) if waiting else []
-    closed.advice = tracker.policy.after_close(tracker, closed.bead)
-    return closed
+class Closing(NamedTuple):
+    """A request to close. `not_done` is for work that is dropped: `wontfix`, `duplicate` or `superseded`.
+
+    `force` lifts the guards here; only `waive` lifts evidence. `replacement` is the bead that takes its place.
+    """
+
+    reason: str = ""
+    force: bool = False
+    waive: str | None = None
+    not_done: str = ""
+    session: str = ""
+    replacement: str | None = None
+
+    def check(self) -> None:
+        if self.waive is not None and not self.waive.strip():
+            raise InvalidInput("a waiver needs a reason", hint='For example: --waive "the test server is down".')
+        if self.not_done and self.waive:
+            hint = "Work that is dropped owes no evidence: leave the waiver out, and say why with --reason."
+            raise InvalidInput(f"--waive and --{self.not_done} exclude each other", hint=hint)
 
 
-def _guard(tracker: BaseTracker, bead: Bead, closing: Closing) -> Json:
-    authority = claims.authority(tracker, bead, force=closing.force)
-    if closing.force or bead.status == "closed" or closing.not_done in ("duplicate", "superseded"):
+def in_favour_of(replacement: str, *, duplicate: bool) -> Closing:
+    if duplicate:
+        return Closing(f"Duplicate of {replacement}", not_done="duplicate", replacement=replacement)
+    return Closing(f"Superseded by {replacement}", not_done="superseded", replacement=replacement)
+
+
+def guard(ctx: Context, bead: Bead, closing: Closing) -> Authority:
+    authority = claims.authority(ctx, bead, force=closing.force)
+    if closing.force or bead.status == "closed" or closing.replacement:
         return authority
     if bead.status == "pinned":
         raise Refused(f"cannot close {bead.id}: it is pinned", code="pinned", hint="Pass --force to close it anyway.")
-    if not closing.not_done and (blockers := tracker.blockers(bead.id, inherited=False)):
-        raise Refused(
-            f"cannot close {bead.id}: it is blocked by {_some(blockers)}",
-            code="blocked",
-            hint="Close those first, or pass --force.",
-            blocked_by=blockers,
-        )
-    if bead.issue_type == "epic":
-        children = [
-            child.id for child, kind in tracker.dependents(bead.id) if kind == PARENT and child.status != "closed"
-        ]
-        if children:
-            raise Refused(
-                f"cannot close epic {bead.id}: it has open children: {_some(children)}",
-                code="open_children",
-                hint="Close those first, or pass --force.",
-                children=children,
-            )
+    hint = "Close those first, or pass --force."
+    if not closing.not_done and (blockers := ctx.beads.blockers(bead.id, inherited=False)):
+        message = f"cannot close {bead.id}: it is blocked by {_some(blockers)}"
+        raise Refused(message, code="blocked", hint=hint, blocked_by=blockers)
+    if bead.issue_type == "epic" and (children := ctx.beads.open_children(bead.id)):
+        message = f"cannot close epic {bead.id}: it has open children: {_some(children)}"
+        raise Refused(message, code="open_children", hint=hint, children=children)
     return authority
+
+
+def left_open(ctx: Context, bead: Bead) -> list[str]:
+    """A warning, where a close that the guards allow leaves children behind."""
+    children = ctx.beads.open_children(bead.id)
+    return [f"{bead.id} is closed, and still has open children: {_some(children)}"] if children else []
+
+
+def stage_replacement_link(tx: Transaction, bead: Bead, closing: Closing) -> None:
+    if closing.replacement:
+        tx.change.link(bead.id, closing.replacement, _REPLACEMENT_EDGES[closing.not_done])
+
+
+def stage_replacement(tx: Transaction, bead: Bead, closing: Closing) -> list[str]:
+    """Link the bead to its replacement, and have what waited for it wait for that. Returns warnings."""
+    from bd.tracker.links import stage_edges
+
+    if (replacement := closing.replacement) is None:
+        return []
+    stage_replacement_link(tx, bead, closing)
+    if tx.beads.get(replacement).status == "closed":
+        return []
+    warnings = []
+    for waiter, kind in tx.beads.linked(bead.id, "up"):
+        if kind not in WAITING_EDGES or waiter.status == "closed" or waiter.id == replacement:
+            continue
+        try:
+            stage_edges(tx, [(waiter.id, replacement, kind)])
+            warnings.append(f"{waiter.id} waited for {bead.id}, and now waits for {replacement}")
+        except Refused as error:
+            warnings.append(f"{waiter.id} waited for {bead.id}, and cannot wait for {replacement}: {error.message}")
+    return warnings
 
 
 def _some(ids: list[str]) -> str:
     return ", ".join(ids[:8]) + (f" and {len(ids) - 8} more" if len(ids) > 8 else "")
-
-
-def _waiting_on(tracker: BaseTracker, bead: Bead) -> list[str]:
-    """The blocked beads that this close might free, with their descendants."""
-    sql = f"""WITH RECURSIVE near(id) AS (
-        SELECT source FROM edges WHERE target = ?1 AND type IN {sql_list((*WAITING_EDGES, PARENT))}
-        UNION SELECT source FROM edges WHERE target = ?2 AND type = 'waits-for'
-        UNION SELECT source FROM edges JOIN near ON target = near.id AND type = '{PARENT}')
-        SELECT b.id FROM near CROSS JOIN beads b ON b.id = near.id WHERE b.blocked"""
-    return [row[0] for row in tracker.replica.rows(sql, (bead.id, bead.parent))]

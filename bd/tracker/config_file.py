@@ -11,12 +11,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from ruamel.yaml import YAML
 
 from bd.errors import InvalidFile
+from bd.model.config import GATE_TIMEOUT, setting_name
 from bd.text.documents import fold_keys, parse_yaml, validate
 from bd.text.files import read_text, write_atomically
 from bd.text.jsonl import Json
-from bd.tracker.config import setting_name
 
-GATE_TIMEOUT = 600
 _HINT = "Correct the file; docs/configuration.md lists the keys."
 
 

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bd.errors import BdError, InvalidInput, Refused
+from bd.model import values
+from bd.model.vocabulary import EDGE_TYPES, PARENT
 from bd.text.jsonl import Json
 from bd.text.times import parse_time
-from bd.tracker import ids, values
-from bd.tracker.change import Change
-from bd.tracker.vocabulary import EDGE_TYPES, PARENT
-
-if TYPE_CHECKING:
-    from bd.tracker.links import Edge
-    from bd.tracker.reader import Reader
+from bd.tracker import ids
+from bd.tracker.links import Edge, new_edges, resolve_target
+from bd.tracker.transaction import Transaction
 
 _KEYS = values.COMMON_FIELDS | {"key", "id", "force", "labels", "inherit_labels", "deps", "waits_for", "waits_for_gate"}
 _ANY_CHILD = '{"gate":"any-children"}'
 
 
-def stage_drafts(reader: Reader, change: Change, drafts: Sequence[Mapping[str, Any]]) -> list[str]:
-    """Add the drafts to `change` and return their ids. An error's `entry` detail is the draft's position, from 0."""
-    graph = _Graph(reader, change, drafts)
+def stage_drafts(tx: Transaction, drafts: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Add the drafts and return their ids. An error's `entry` detail is the draft's position, from 0."""
+    graph = _Graph(tx, drafts)
     for step in (graph.register, graph.create, graph.collect_edges):
         for position, draft in enumerate(drafts):
             try:
@@ -38,16 +36,15 @@ def stage_drafts(reader: Reader, change: Change, drafts: Sequence[Mapping[str, A
 
 
 class _Graph:
-    def __init__(self, reader: Reader, change: Change, drafts: Sequence[Mapping[str, Any]]) -> None:
-        self._reader = reader
-        self._change = change
+    def __init__(self, tx: Transaction, drafts: Sequence[Mapping[str, Any]]) -> None:
+        self._tx = tx
+        self._change = tx.change
         self._drafts = drafts
-        self._config = reader.config
-        self._prefix = reader.prefix
+        self._config = tx.config
+        self._prefix = tx.prefix
         self._positions: dict[str, int] = {}
         self.ids: dict[int, str] = {}
         self._taken: set[str] = set()
-        self._parents: dict[int, str] = {}
         self._labels: dict[str, list[str]] = {}
         self._edges: dict[Edge, str | None] = {}
 
@@ -81,32 +78,29 @@ class _Graph:
         if parent:
             self._edges[bead_id, parent, PARENT] = None
             if draft.get("inherit_labels", True):
-                inherited = self._labels[parent] if parent in self._labels else self._reader.get(parent).labels
+                inherited = self._labels[parent] if parent in self._labels else self._tx.beads.get(parent).labels
                 labels = sorted({*labels, *inherited})
         self._labels[bead_id] = labels
-        self._change.add("create", bead_id, fields=self._fields(draft))
+        self._change.create(bead_id, self._fields(draft))
         if labels:
-            self._change.add("label", bead_id, add=labels)
+            self._change.label(bead_id, labels)
         if (draft.get("notes") or "").strip():
             self._change.note(bead_id, draft["notes"])
 
     def _fields(self, draft: Mapping[str, Any]) -> Json:
-        reader = self._reader
         fields: Json = {"title": "", "priority": 2, "issue_type": "task"}
-        fields |= values.fields(draft, self._config, reader.now())
+        fields |= values.fields(draft, self._config, self._tx.now())
         if self._config.flag("create.require_description") and not fields.get("description"):
             raise InvalidInput("this project requires a description", hint="Add one with --description.")
-        if fields.get("defer_until") and parse_time(fields["defer_until"]) > reader.now():
+        if fields.get("defer_until") and parse_time(fields["defer_until"]) > self._tx.now():
             fields["status"] = "deferred"
         if draft.get("metadata") is not None:
             fields["metadata"] = values.metadata(draft["metadata"]) or None
-        fields["owner"] = reader.env.get("GIT_AUTHOR_EMAIL") or reader.git_user.get("email")
+        fields["owner"] = self._tx.env.get("GIT_AUTHOR_EMAIL") or self._tx.git_user.get("email")
         return {name: value for name, value in fields.items() if value is not None}
 
     def _in_use(self, bead_id: str) -> bool:
-        """Deleted beads count, and so do those whose creation has not arrived."""
-        sql = "SELECT 1 FROM ops WHERE space = '' AND key = ? LIMIT 1"
-        return bead_id in self._taken or bool(self._reader.replica.rows(sql, (bead_id,)))
+        return bead_id in self._taken or self._tx.beads.is_id_taken(bead_id)
 
     def _free_id(self, parent: str | None) -> str:
         while self._in_use(bead_id := ids.new_id(self._prefix, parent)):
@@ -132,10 +126,8 @@ class _Graph:
         if text in self._positions:
             return self.ids[self._positions[text]]
         if source is None or (len(self._drafts) > 1 and not text.startswith("external:")):
-            return self._reader.resolve(text)  # in a graph, a mistyped key must not pass for another project's bead
-        from bd.tracker.links import resolve_target
-
-        return resolve_target(self._reader, source, text)
+            return self._tx.beads.resolve(text)  # in a graph, a mistyped key must not pass for another project's bead
+        return resolve_target(self._tx, source, text)
 
     def collect_edges(self, position: int, draft: Mapping[str, Any]) -> None:
         bead_id = self.ids[position]
@@ -162,8 +154,6 @@ class _Graph:
 
     def link(self) -> None:
         if self._edges:
-            from bd.tracker.links import new_edges
-
             names = {bead_id: self.name(position) for position, bead_id in self.ids.items()}
-            for edge in new_edges(self._reader, list(self._edges), names):
+            for edge in new_edges(self._tx, list(self._edges), names):
                 self._change.link(*edge, metadata=self._edges[edge])

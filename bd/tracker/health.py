@@ -6,54 +6,51 @@ import os
 from typing import TYPE_CHECKING
 
 from bd.errors import Refused
-from bd.interop.metadata import upstream_metadata
+from bd.interop.backend import upstream_metadata
 
 if TYPE_CHECKING:
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 _MOST_SHOWN = 12
 
 
-def damaged_lines(reader: Reader) -> list[str]:
+def damaged_lines(ctx: Context) -> list[str]:
     """`file:line: cause` for this checkout's files, the journal and the shared branch."""
-    reader.replica.refresh()
-    workspace, journal = reader.workspace, reader.replica.journal
-    rows = reader.replica.rows(
-        "SELECT DISTINCT source, line, cause FROM damage WHERE instr(path, ?) = 1 OR path IN (?, ?) ORDER BY 1, 2",
-        (workspace.beads_dir + os.sep, workspace.branch, journal.path if journal else ""),
-    )
+    ctx.replica.refresh()
+    workspace, journal = ctx.workspace, ctx.replica.journal
+    rows = ctx.replica.damage(workspace.branch, journal.path if journal else "", within=workspace.beads_dir)
     return [f"{source}:{line}: {cause}" for source, line, cause in rows]
 
 
-def warnings(reader: Reader) -> list[str]:
-    damage = damaged_lines(reader)
+def warnings(ctx: Context) -> list[str]:
+    damage = damaged_lines(ctx)
     found = [f"left out {line}" for line in damage[:_MOST_SHOWN]]
     if len(damage) > _MOST_SHOWN:
         found.append(f"left out {len(damage) - _MOST_SHOWN} more lines; `bd doctor` lists them")
-    if damage and reader.config.flag("export.auto") and (halt := _export_halt(reader)):
+    if damage and ctx.config.flag("export.auto") and (halt := _export_halt(ctx)):
         found.append(halt)
-    if version := reader.replica.get("later_format"):
+    if version := ctx.replica.get("later_format"):
         found.append(f"some events are in format {version}. They are kept and passed on; upgrade bd to see them")
-    if stale := stale_export(reader):
+    if stale := stale_export(ctx):
         found.append(stale)
-    if _may_be_unfetched(reader):
+    if _may_be_unfetched(ctx):
         found.append("this clone has not fetched the shared beads, if there are any; `bd sync --no-push` does")
     return found
 
 
-def _export_halt(reader: Reader) -> str | None:
-    from bd.tracker.exchange import refuse_to_overwrite_damage, snapshot_path
+def _export_halt(ctx: Context) -> str | None:
+    from bd.tracker.exporting import refuse_to_overwrite_damage, snapshot_path
 
     try:
-        refuse_to_overwrite_damage(reader, snapshot_path(reader))
+        refuse_to_overwrite_damage(ctx, snapshot_path(ctx))
     except Refused as error:
         return f"export.auto is paused, so as not to overwrite those lines. {error.hint}"
     return None
 
 
-def stale_export(reader: Reader) -> str | None:
+def stale_export(ctx: Context) -> str | None:
     """Upstream's Dolt releases write the JSONL file only on request, so it may lag behind what their users see."""
-    folder, config = reader.workspace.beads_dir, reader.config
+    folder, config = ctx.workspace.beads_dir, ctx.config
     metadata = upstream_metadata(folder)
     if "dolt" not in (metadata.get("backend"), metadata.get("database")):
         return None
@@ -68,13 +65,10 @@ def stale_export(reader: Reader) -> str | None:
     )
 
 
-def _may_be_unfetched(reader: Reader) -> bool:
-    remotes = reader.replica.get("remotes", {})
-    if not remotes.get("all") or remotes.get("with_branch") or reader.config.local_only:
+def _may_be_unfetched(ctx: Context) -> bool:
+    if not ctx.replica.remotes() or ctx.replica.remotes("with_branch") or ctx.config.local_only:
         return False
-    shallow = reader.workspace.checkout and os.path.exists(
-        os.path.join(reader.workspace.checkout.common_dir, "shallow")
-    )
-    if reader.replica.get("fetched"):
+    shallow = ctx.workspace.checkout and os.path.exists(os.path.join(ctx.workspace.checkout.common_dir, "shallow"))
+    if ctx.replica.get("fetched"):
         return False
-    return bool(shallow) or not reader.replica.rows("SELECT 1 FROM events LIMIT 1")
+    return bool(shallow) or not ctx.replica.events_seen()

@@ -1,42 +1,30 @@
-"""Who is acting, and when two names mean one agent."""
+"""Who is acting, and in which checkout."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from bd.git import repository
+from bd.git.layout import worktree_records
 from bd.git.run import Git
+from bd.store.workspace import Workspace
 from bd.text.cache import cached
-from bd.text.jsonl import Json
-from bd.tracker.workspace import Workspace
+from bd.text.files import write_atomically
+
+_TOKEN = "beads-checkout"
 
 
-class Agent:
-    """A `named` agent gave its own name. Any other is the git user *in one checkout*: two worktrees, two agents."""
+class CheckoutId(NamedTuple):
+    """`id` is what events call the checkout. `token` is its random part, which ends with its worktree."""
 
-    __slots__ = ("checkout", "name", "named")
-
-    def __init__(self, name: str, checkout: str = "", *, named: bool = True) -> None:
-        self.name = name
-        self.checkout = checkout
-        self.named = named
-
-    @property
-    def key(self) -> str:
-        return self.name if self.named else f"{self.name}@{self.checkout}"
-
-    def same_as(self, other: Agent) -> bool:
-        if self.name != other.name:
-            return False
-        return (self.named and other.named) or self.checkout == other.checkout or not (self.checkout and other.checkout)
-
-    def __repr__(self) -> str:
-        return f"Agent({self.key!r})"
+    id: str
+    token: str
 
 
-def git_user(workspace: Workspace, git: Git) -> Json:
+def git_user(workspace: Workspace, git: Git) -> dict[str, str]:
     paths, variables = repository.config_sources(workspace.checkout, git.env)
     return cached(workspace.home, "user", paths, lambda: repository.user(git), variables)
 
@@ -45,21 +33,46 @@ def explicit_actor(actor: str | None, env: Mapping[str, str]) -> str:
     return (actor or env.get("BEADS_ACTOR") or env.get("BD_ACTOR") or "").strip()
 
 
-def checkout_id(workspace: Workspace) -> str:
+def checkout_id(workspace: Workspace) -> CheckoutId:
     """Random, since two machines may use one path, and mixed with the path, since a checkout may be copied."""
     local = os.path.join(workspace.local_dir, "checkout")
-    usual = os.path.join(workspace.checkout.git_dir, "beads-checkout") if workspace.checkout else local
+    usual = os.path.join(workspace.checkout.git_dir, _TOKEN) if workspace.checkout else local
     token = _read_token(usual)
     if not token:
         seed = _read_token(local) or os.urandom(4).hex()
         token = _create_token(usual, seed) or (_create_token(local, seed) if workspace.home else "") or "0"
-    path = int.from_bytes(os.fsencode(workspace.work_root))
-    return f"{(int.from_bytes(token.encode()) + path) % 0xFFFFFFFB:08x}"
+    path = int.from_bytes(os.fsencode(_path_before_moves(workspace, usual)))
+    return CheckoutId(f"{(int.from_bytes(token.encode(errors='replace')) + path) % 0xFFFFFFFB:08x}", token)
+
+
+def _path_before_moves(workspace: Workspace, token_file: str) -> str:
+    """Where the code was when bd first ran here. A move keeps the token file's inode, and a copy gets a new one."""
+    top = workspace.checkout.root if workspace.checkout else workspace.root
+    try:
+        inode = str(os.stat(token_file).st_ino)
+    except OSError:
+        return workspace.work_root
+    noted_inode, _, first_top = _read_token(f"{token_file}-origin").partition(" ")
+    if noted_inode != inode or not first_top:
+        first_top = top
+        with contextlib.suppress(OSError):
+            write_atomically(f"{token_file}-origin", os.fsencode(f"{inode} {top}"))
+    is_within = (workspace.work_root + os.sep).startswith(top + os.sep)
+    return first_top + workspace.work_root[len(top) :] if is_within else workspace.work_root
+
+
+def has_checkout(workspace: Workspace, token: str) -> bool:
+    """Whether any worktree of this clone still has the token."""
+    files = [os.path.join(folder, "local", "checkout") for folder in workspace.sibling_dirs()]
+    if checkout := workspace.checkout:
+        git_dirs = [checkout.common_dir, *map(os.path.dirname, worktree_records(checkout))]
+        files += [os.path.join(git_dir, _TOKEN) for git_dir in git_dirs]
+    return any(_read_token(path) == token for path in files)
 
 
 def _read_token(path: str) -> str:
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
+        with open(path, encoding="utf-8", errors="surrogateescape") as file:
             return file.read().strip()
     except OSError:
         return ""

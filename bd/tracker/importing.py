@@ -1,18 +1,20 @@
 """`bd import`: copies another tracker's records into the log, all of them or none."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import Required, TypedDict, cast
 
 from bd.errors import InvalidFile, NotFound
-from bd.interop.documents import records_in
+from bd.interop.exports import records_in
 from bd.interop.github import GithubIssue, is_github_issue, remembered
-from bd.interop.origin import EVENT_PREFIX, split_origin
-from bd.interop.origin import KEY as ORIGIN_KEY
-from bd.interop.records import normalise
-from bd.interop.snapshot import (
+from bd.ledger.events import Damage, Event, parse_event
+from bd.model.fold.applying import fold_bead
+from bd.model.fold.ops import Op
+from bd.model.origin import EVENT_PREFIX, split_origin
+from bd.model.origin import KEY as ORIGIN_KEY
+from bd.model.upstream import normalise
+from bd.store import commits
+from bd.store.snapshot import (
     DELETIONS_FILE,
     MEMORY_SPACE,
     SNAPSHOT_FILES,
@@ -21,17 +23,24 @@ from bd.interop.snapshot import (
     read_deletions,
     read_records,
 )
-from bd.ledger.events import Damage, Event, parse_event
 from bd.text.files import read_bytes
 from bd.text.jsonl import Json
 from bd.text.times import SECOND, parse_time
-from bd.tracker.exchange import auto_export, is_live_file
-from bd.tracker.fold.bead import fold_bead
-from bd.tracker.fold.ops import BEADS, Op
-from bd.tracker.index.projection import OPS_OF_SUBJECT, to_ops
+from bd.tracker.context import Context
+from bd.tracker.exporting import auto_export, is_live_file
 
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
+
+class Imported(TypedDict, total=False):
+    source: Required[str]
+    created: Required[int]
+    skipped: Required[int]
+    dedup_skipped: int
+    memories: int
+    ids: list[str]
+    stale_skipped_ids: list[str]
+    left_out: list[str]
+    missing_targets: list[str]
+    dry_run: bool
 
 
 class ImportReport:
@@ -49,7 +58,7 @@ class ImportReport:
         self.missing_targets: list[str] = []
         self.is_empty = True
 
-    def to_json(self) -> Json:
+    def to_json(self) -> Imported:
         skipped = self.unchanged + len(self.stale) + len(self.duplicates) + len(self.left_out)
         optional = {
             "dedup_skipped": len(self.duplicates),
@@ -61,11 +70,11 @@ class ImportReport:
             "dry_run": self.dry_run,
         }
         counts = {"source": self.source, "created": len(self.changed), "skipped": skipped}
-        return counts | {name: value for name, value in optional.items() if value}
+        return cast("Imported", counts | {name: value for name, value in optional.items() if value})
 
 
 def import_file(
-    tracker: BaseTracker,
+    ctx: Context,
     path: str | None = None,
     *,
     dry_run: bool = False,
@@ -73,20 +82,20 @@ def import_file(
     skip_damaged: bool = False,
 ) -> ImportReport:
     """Without a path, this checkout's own upstream files. A tracker's `deletions.jsonl` comes along with it."""
-    folder = os.path.dirname(path) if path else tracker.workspace.beads_dir
+    folder = os.path.dirname(path) if path else ctx.workspace.beads_dir
     names: tuple[str, ...] = () if path else SNAPSHOT_FILES
     names += (DELETIONS_FILE,) if not path or os.path.basename(path) in SNAPSHOT_FILES else ()
     paths = [*([path] if path else ()), *filter(os.path.exists, (os.path.join(folder, name) for name in names))]
     if not paths:
         raise NotFound("there is no .beads/issues.jsonl to import", hint="Name a file, or pass - for standard input.")
-    files = [(read_bytes(found), tracker.workspace.display(found)) for found in paths]
+    files = [(read_bytes(found), ctx.workspace.display(found)) for found in paths]
     # Every command reads the live file and reports its damage, and old git hooks import it: that must not fail.
-    skip_damaged = skip_damaged or is_live_file(tracker, paths[0])
-    return import_data(tracker, files, dry_run=dry_run, dedup=dedup, skip_damaged=skip_damaged)
+    skip_damaged = skip_damaged or is_live_file(ctx, paths[0])
+    return import_data(ctx, files, dry_run=dry_run, dedup=dedup, skip_damaged=skip_damaged)
 
 
 def import_data(
-    tracker: BaseTracker,
+    ctx: Context,
     files: Sequence[tuple[bytes, str]],
     *,
     dry_run: bool = False,
@@ -94,24 +103,24 @@ def import_data(
     skip_damaged: bool = False,
 ) -> ImportReport:
     """Import each (content, name). Importing the same again writes nothing."""
-    run = _Import(tracker, ImportReport(files[0][1], dry_run), skip_damaged=skip_damaged)
+    run = _Import(ctx, ImportReport(files[0][1], dry_run), skip_damaged=skip_damaged)
     if dry_run:
-        tracker.replica.refresh()
+        ctx.replica.refresh()
         run.weigh(files, dedup=dedup)
         return run.report
-    tracker.require_writable()
-    with tracker.replica.locked():
+    ctx.require_writable()
+    with ctx.replica.locked():
         run.weigh(files, dedup=dedup)
         if run.lines:
-            tracker.replica.append(run.lines, also_log=tracker.unlogged_versions(run.written))
+            ctx.replica.append(run.lines, also_log=commits.unlogged_versions(ctx.replica, run.written))
         if run.report.changed:
-            auto_export(tracker)
+            auto_export(ctx)
     return run.report
 
 
 class _Import:
-    def __init__(self, tracker: BaseTracker, report: ImportReport, *, skip_damaged: bool) -> None:
-        self._tracker = tracker
+    def __init__(self, ctx: Context, report: ImportReport, *, skip_damaged: bool) -> None:
+        self._ctx = ctx
         self._skip_damaged = skip_damaged
         self.written: list[str] = []
         self._targets: set[str] = set()
@@ -125,9 +134,6 @@ class _Import:
             hint = "Nothing was imported. Correct the line, or pass --skip-damaged to import the others."
             raise InvalidFile(source, cause, line=line, hint=hint)
         self.report.left_out.append(f"{source}:{line}: {cause}")
-
-    def _ops(self, bead_id: str) -> list[Op]:
-        return to_ops(self._tracker.replica.rows(OPS_OF_SUBJECT, (BEADS, bead_id)))
 
     def weigh(self, files: Sequence[tuple[bytes, str]], *, dedup: bool) -> None:
         """Decide which events to write, and fill in the report."""
@@ -143,16 +149,15 @@ class _Import:
                     self._weigh_record(parse_event(line))
                 else:
                     by_bead.setdefault(bead_id, []).append(line)
-        rows = self._tracker.replica.rows
-        titles = {row[0].strip() for row in rows("SELECT title FROM beads WHERE active")} if dedup else set()
+        titles = {title.strip() for _, title in self._ctx.select().unfinished().titles()} if dedup else set()
         for bead_id, versions in by_bead.items():
             self._weigh_bead(bead_id, [*map(parse_event, versions)], titles)
         elsewhere = self._targets - set(self.written)
-        known = {bead.id for bead in self._tracker.load(elsewhere, deleted=True)}
+        known = {bead.id for bead in self._ctx.beads.load(elsewhere, deleted=True)}
         self.report.missing_targets = sorted(t for t in elsewhere - known if not t.startswith("external:"))
 
     def _weigh_bead(self, bead_id: str, events: list[Event], open_titles: set[str]) -> None:
-        ops, report = self._ops(bead_id), self.report
+        ops, report = self._ctx.beads.ops(bead_id), self.report
         before = folded[0] if ops and (folded := fold_bead(bead_id, ops)) else None
         known = {op.event[:EVENT_PREFIX] for op in ops}
         # An older record can bring a teammate's edit only if a still older one shows what it changed.
@@ -186,18 +191,19 @@ class _Import:
 
     def _weigh_record(self, event: Event) -> None:
         op = event.ops[0]
-        present = self._tracker.records.get(op["space"], op["key"])
+        present = self._ctx.records.get(op["space"], op["key"])
         is_memory = op["space"] == MEMORY_SPACE
         same = present is not None and op["fields"].items() <= present.fields.items()
-        seen = bool(self._tracker.replica.rows("SELECT 1 FROM events WHERE id = ?", (event.id,)))
+        seen = not commits.unknown_among(self._ctx.replica, [event.id])
         if present and present.actor != "import":
             if not same:
                 self.report.left_out.append(f"{self.report.source}: the memory {op['key']!r} was rewritten here")
             return
         self.lines.append(event.line)
         if present and not same and not seen:  # a memory line has no time, so the later import wins
-            self.lines.append(event_line(op, self._tracker.now()))
-        self.report.memories += is_memory and not same and not seen
+            self.lines.append(event_line(op, self._ctx.now()))
+        if is_memory and not same and not seen:
+            self.report.memories += 1
 
     def _records(self, data: bytes, source: str) -> Iterator[tuple[int, Json]]:
         for number, raw in records_in(data, source, self._on_damage):
@@ -210,19 +216,19 @@ class _Import:
 
     def _last_version(self, bead_id: str) -> Json:
         """What GitHub said last time. Lines that bd exported also hold the edits made here, so they do not count."""
-        records = (op.body["record"] for op in sorted(self._ops(bead_id), key=Op.order) if op.do == "version")
+        records = (op.body["record"] for op in sorted(self._ctx.beads.ops(bead_id), key=Op.order) if op.do == "version")
         found = [record for record in records if record.get("source_system") == "github" and ORIGIN_KEY not in record]
         return normalise(found[-1]) if found else {}
 
     def _from_github(self, issue: GithubIssue) -> Json:
-        bead_id = f"{self._tracker.prefix}-gh{issue.number}"
+        bead_id = f"{self._ctx.prefix}-gh{issue.number}"
         earlier = self._last_version(bead_id)
         home = self._homes.setdefault(bead_id, remembered(earlier, "github_url") or issue.url)
         if issue.url and home and home.lower() != issue.url.lower():  # the same number, in another repository
             place = "".join(c if c.isalnum() else "-" for c in issue.repository.lower())
-            bead_id = f"{self._tracker.prefix}-{place}-gh{issue.number}"
+            bead_id = f"{self._ctx.prefix}-{place}-gh{issue.number}"
             earlier = self._last_version(bead_id)
-        return issue.record(bead_id, earlier, self._tracker.now())
+        return issue.record(bead_id, earlier, self._ctx.now())
 
 
 def _is_older(stamp: int, than: int | None) -> bool:

@@ -1,22 +1,37 @@
-"""Presence and leases. Presence is a file's time in the home; only an occasional renewal becomes an event."""
+"""What an agent holds, for how long, and what it has lost.
+
+Presence is a file's time in the clone's home; only an occasional renewal becomes an event.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import os
-from typing import TYPE_CHECKING
 
-from bd.errors import StorageError
+from bd.model.bead import Bead
+from bd.model.claim import Agent, Claim
 from bd.text.times import DAY
-from bd.tracker.bead import Bead, Claim
-from bd.tracker.identity import Agent
-
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.reader import Reader
+from bd.tracker.context import Context
+from bd.tracker.identity import has_checkout
 
 _RENEWALS_PER_LEASE = 3
 _RECENT_LOSSES = 20
+
+
+def held(ctx: Context) -> list[Bead]:
+    """The beads that this agent holds, the latest claim first."""
+    ctx.replica.refresh()
+    beads = ctx.beads.held_under(ctx.actor)
+    mine = [(claim.since, bead) for bead in beads if (claim := bead.claim) and claim.holder.same_as(ctx.agent)]
+    return [bead for _, bead in sorted(mine, key=lambda pair: -pair[0])]
+
+
+def in_hand(ctx: Context) -> Bead | None:
+    """The bead that a command without an id means: the latest claim, else work that another tool gave this agent."""
+    if mine := held(ctx):
+        return mine[0]
+    given = ctx.select(assignee=[ctx.actor]).in_statuses(("in_progress", "hooked")).page(sort="status", reverse=True)
+    return next((bead for bead in given if not bead.claim), None)
 
 
 def _presence_file(home: str, agent: Agent) -> str:
@@ -28,26 +43,26 @@ def _store(path: str, text: str, instant: int) -> None:
     with contextlib.suppress(OSError):
         try:
             with open(path, "rb") as file:
-                same = file.read() == text.encode()
+                same = file.read() == os.fsencode(text)
         except FileNotFoundError:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             same = False
         if not same:
             with open(path, "wb") as file:
-                file.write(text.encode())
+                file.write(os.fsencode(text))
         os.utime(path, ns=(instant * 1000, instant * 1000))
 
 
-def mark_present(reader: Reader, agent: Agent | None = None) -> None:
-    if reader.home:
-        _store(_presence_file(reader.home, agent or reader.agent), "", reader.now())
+def mark_present(ctx: Context, agent: Agent | None = None) -> None:
+    if ctx.home:
+        _store(_presence_file(ctx.home, agent or ctx.agent), ctx.checkout.token, ctx.now())
 
 
-def last_seen(reader: Reader, agent: Agent) -> int | None:
+def last_seen(ctx: Context, agent: Agent) -> int | None:
     """When the agent last ran a command in this clone, inside a sandbox or not."""
     homes = [
-        reader.workspace.usual_home,
-        *(os.path.join(folder, "local") for folder in reader.workspace.sibling_dirs()),
+        ctx.workspace.usual_home,
+        *(os.path.join(folder, "local") for folder in ctx.workspace.sibling_dirs()),
     ]
     times = []
     for home in filter(None, homes):
@@ -56,48 +71,53 @@ def last_seen(reader: Reader, agent: Agent) -> int | None:
     return max(times, default=None)
 
 
-def lease_end(reader: Reader, claim: Claim) -> int:
-    return max(claim.last_heard(reader.now()), last_seen(reader, claim.holder) or 0) + claim.lease
+def is_checkout_gone(ctx: Context, holder: Agent) -> bool:
+    """An agent without a name is known by its checkout, so nobody can act as one whose worktree was removed."""
+    if holder.named or holder.checkout == ctx.agent.checkout or not ctx.home:
+        return False
+    try:
+        with open(_presence_file(ctx.home, holder), encoding="utf-8", errors="replace") as file:
+            token = file.read()
+    except OSError:  # it works in another clone
+        return False
+    return bool(token) and not has_checkout(ctx.workspace, token)
 
 
-def renew_due(tracker: BaseTracker) -> int:
-    """Renew this agent's leases that are a third used, and say how many. These events stay out of the working tree."""
-
-    def due() -> list[tuple[str, str]]:
-        claims, now = ((bead.id, bead.claim) for bead in tracker.held()), tracker.now()
-        return [(bead, c.id) for bead, c in claims if c and now - c.last_heard(now) > c.lease // _RENEWALS_PER_LEASE]
-
-    if tracker.readonly or not due():
-        return 0
-    with contextlib.suppress(StorageError), tracker.change(log=False) as change:
-        for bead_id, claim_id in due():
-            change.add("renew", bead_id, claim=claim_id)
-        return len(change.ops)
-    return 0
+def lease_end(ctx: Context, claim: Claim) -> int:
+    last_sign = max(claim.last_heard(ctx.now()), last_seen(ctx, claim.holder) or 0)
+    return min(last_sign, ctx.now()) if is_checkout_gone(ctx, claim.holder) else last_sign + claim.lease
 
 
-def lost_claim(reader: Reader, bead: Bead) -> Claim | None:
+def due_for_renewal(ctx: Context) -> list[tuple[str, str]]:
+    """Bead and claim for each of this agent's leases that is a third used."""
+    now = ctx.now()
+    claims = ((bead.id, bead.claim) for bead in held(ctx))
+    return [(bead, c.id) for bead, c in claims if c and now - c.last_heard(now) > c.lease // _RENEWALS_PER_LEASE]
+
+
+def lost_claim(ctx: Context, bead: Bead) -> Claim | None:
     """This agent's claim on the bead, if it lost it and has not won the bead since."""
-    return next((claim for claim in reversed(bead.lost_claims) if claim.holder.same_as(reader.agent)), None)
+    return next((claim for claim in reversed(bead.lost_claims) if claim.holder.same_as(ctx.agent)), None)
 
 
 def describe_loss(bead: Bead, claim: Claim) -> str:
+    if claim.how_lost == "reopened":
+        taken = f", and {bead.claim.holder.name} holds it" if bead.claim else ""
+        return f"your work on {bead.id} was reopened: it is now {bead.status}{taken}"
     if winner := bead.claim:
         verb = "took it over" if claim.how_lost == "taken over" else "holds it"
         return f"you lost your claim on {bead.id}: {winner.holder.name} {verb}"
     return f"you lost your claim on {bead.id} ({claim.how_lost}): it is now {bead.status}"
 
 
-def lost_claims(reader: Reader, *, unannounced: bool = False) -> list[tuple[Bead, Claim]]:
+def lost_claims(ctx: Context, *, unannounced: bool = False) -> list[tuple[Bead, Claim]]:
     """Losses that are news: those not yet announced and, unless `unannounced`, those announced within a day."""
-    reader.replica.refresh()
-    sql = "SELECT bead FROM lost_claims WHERE assignee = ? ORDER BY renewed DESC LIMIT ?"
-    rows = reader.replica.rows(sql, (reader.actor, _RECENT_LOSSES))
+    ctx.replica.refresh()
     news = []
-    for bead in reader.load(row[0] for row in rows):
-        if claim := lost_claim(reader, bead):
+    for bead in ctx.beads.lost_by(ctx.actor, _RECENT_LOSSES):
+        if claim := lost_claim(ctx, bead):
             try:
-                age = reader.now() - os.stat(_announcement(reader, claim)).st_mtime_ns // 1000
+                age = ctx.now() - os.stat(_announcement(ctx, claim)).st_mtime_ns // 1000
             except OSError:
                 age = None
             if age is None or (not unannounced and age < DAY and bead.status != "closed"):
@@ -105,24 +125,25 @@ def lost_claims(reader: Reader, *, unannounced: bool = False) -> list[tuple[Bead
     return news
 
 
-def _announcement(reader: Reader, claim: Claim) -> str:
-    return os.path.join(reader.home or os.devnull, "announced", claim.id.encode().hex()[:64])
+def _announcement(ctx: Context, claim: Claim) -> str:
+    name = claim.id.encode().hex()[:64] + ("-reopened" if claim.how_lost == "reopened" else "")
+    return os.path.join(ctx.home or os.devnull, "announced", name)
 
 
-def mark_announced(reader: Reader, claim: Claim, *, settled: bool = False) -> None:
+def mark_announced(ctx: Context, claim: Claim, *, settled: bool = False) -> None:
     """A `settled` loss is one that its agent never worked under, so it needs no reminder."""
-    _store(_announcement(reader, claim), "", reader.now() - DAY * settled)
+    _store(_announcement(ctx, claim), "", ctx.now() - DAY if settled else ctx.now())
 
 
-def last_touched(reader: Reader) -> str | None:
+def last_touched(ctx: Context) -> str | None:
     """The bead that this agent last created, changed or showed."""
     try:
-        with open(_presence_file(reader.home or os.devnull, reader.agent) + ".touched", encoding="utf-8") as file:
+        with open(_presence_file(ctx.home or os.devnull, ctx.agent) + ".touched", encoding="utf-8") as file:
             return file.read() or None
     except (OSError, ValueError):
         return None
 
 
-def mark_touched(reader: Reader, bead_id: str) -> None:
-    if reader.home:
-        _store(_presence_file(reader.home, reader.agent) + ".touched", bead_id, reader.now())
+def mark_touched(ctx: Context, bead_id: str) -> None:
+    if ctx.home:
+        _store(_presence_file(ctx.home, ctx.agent) + ".touched", bead_id, ctx.now())

@@ -7,21 +7,20 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bd.errors import InvalidFile, InvalidInput
-from bd.text.jsonl import compact
-from bd.tracker.config import setting_name
+from bd.model.config import setting_name
+from bd.text.jsonl import Json, compact
 
 if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.reader import Reader
+    from bd.tracker.context import Context
 
 
-def all_settings(reader: Reader) -> dict[str, str]:
+def all_settings(ctx: Context) -> dict[str, str]:
     """Every key of `config.yaml`, spelled as it is there."""
     from bd.text.documents import parse_yaml
     from bd.text.files import read_text
 
-    path = reader.workspace.config_path
-    document = parse_yaml(read_text(path), reader.workspace.display(path)) if os.path.exists(path) else None
+    path = ctx.workspace.config_path
+    document = parse_yaml(read_text(path), ctx.workspace.display(path)) if os.path.exists(path) else None
     return dict(sorted(_entries(document or {}, "")))
 
 
@@ -35,20 +34,18 @@ def _entries(mapping: dict[object, object], prefix: str) -> Iterator[tuple[str, 
             yield f"{prefix}{key}", compact(value) if isinstance(value, bool) else str(value)
 
 
-def get_setting(reader: Reader, key: str) -> tuple[str, str]:
+def get_setting(ctx: Context, key: str) -> tuple[str, str]:
     """The value, empty if it is unset, and where it comes from."""
     name = setting_name(key)
-    written = next((text for found, text in all_settings(reader).items() if setting_name(found) == name), "")
-    value = reader.config.get(name)
-    if not name.startswith("gates") and value != reader.config.settings.get(name):
+    written = next((text for found, text in all_settings(ctx).items() if setting_name(found) == name), "")
+    value = ctx.config.get(name)
+    if not name.startswith("gates") and value != ctx.config.settings.get(name):
         return str(value), "environment"
     return written, "config.yaml" if written else ""
 
 
-def set_setting(tracker: BaseTracker, key: str, text: str | None) -> None:
+def set_setting(ctx: Context, key: str, text: str | None) -> None:
     """None removes the key. The file's comments stay, and nothing is written unless the result is valid."""
-    from bd.tracker.initialise import change_settings
-
     if not all(part.strip() for part in key.split(".")) or not key.isprintable():
         raise InvalidInput(f"invalid key {key[:80]!r}", hint="Use words joined by dots, as in sync.remote.")
     value: object = text
@@ -56,8 +53,18 @@ def set_setting(tracker: BaseTracker, key: str, text: str | None) -> None:
         is_number = text.isascii() and text.isdecimal() and len(text) < 16 and str(int(text)) == text
         value = int(text) if is_number else {"true": True, "false": False}.get(text, text)
     try:
-        change_settings(tracker, {key: value})
+        change_settings(ctx, {key: value})
     except InvalidFile as error:
         raise InvalidInput(
             f"cannot change {key}: {error.cause}", hint="Nothing was written. Check the value."
         ) from None
+
+
+def change_settings(ctx: Context, settings: Json) -> None:
+    """Set dotted keys in `config.yaml`, or remove those whose value is None."""
+    from bd.tracker.config_file import edit_config
+
+    ctx.require_writable()
+    path = ctx.workspace.config_path
+    with ctx.replica.locked():
+        edit_config(path, ctx.workspace.display(path), settings)

@@ -1,18 +1,24 @@
-"""Walks the edges around a bead, depth first and without recursion."""
+"""What lies above and below a bead: its tree of dependencies, and the progress of an epic's children."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from bd.errors import InvalidInput
-from bd.text.jsonl import Json
-from bd.tracker import values
-from bd.tracker.bead import Bead
+from bd.model import values
+from bd.model.bead import Bead
+from bd.model.shapes import Issue
+from bd.store.beads import Direction
+from bd.store.edges import child_counts
+from bd.tracker.context import Context
 
-if TYPE_CHECKING:
-    from bd.tracker.reader import Reader
+_WAYS: tuple[Direction, ...] = ("down", "up")
 
-_ENDS = {"down": ("source", "target"), "up": ("target", "source")}
+
+class TreeNode(Issue):
+    depth: int
+    parent_id: str
+    edge_from_parent: NotRequired[str]
+    truncated: bool
 
 
 class Branch(NamedTuple):
@@ -25,20 +31,23 @@ class Branch(NamedTuple):
     direction: str
     truncated: bool = False
 
-    def to_json(self) -> Json:
-        place = {"depth": self.depth, "parent_id": self.parent} | ({"edge_from_parent": self.edge} if self.edge else {})
-        return self.bead.to_json() | place | {"truncated": self.truncated}
+    def to_json(self) -> TreeNode:
+        node = cast("TreeNode", self.bead.to_json())
+        node["depth"], node["parent_id"], node["truncated"] = self.depth, self.parent, self.truncated
+        if self.edge:
+            node["edge_from_parent"] = self.edge
+        return node
 
 
 def dependency_tree(
-    reader: Reader, bead_id: str, *, direction: str = "down", max_depth: int = 50, status: str | None = None
+    ctx: Context, bead_id: str, *, direction: str = "down", max_depth: int = 50, status: Sequence[str] | None = None
 ) -> list[Branch]:
     """Each bead once. `down` is what the root waits for, `up` what waits for it; `status` keeps ancestors too."""
-    if direction not in (*_ENDS, "both"):
+    if direction not in (*_WAYS, "both"):
         raise InvalidInput(f"invalid direction {direction!r}", hint="Use down, up or both.")
     if max_depth < 1:
         raise InvalidInput(f"invalid depth {max_depth}", hint="Give 1 for the root alone, or more.")
-    root = reader.get(bead_id)
+    root = ctx.beads.get(bead_id)
     tree: list[Branch] = []
     seen: set[str] = set()
     stack = [Branch(root, 0, "", "", direction)]
@@ -49,20 +58,53 @@ def dependency_tree(
         seen.add(branch.bead.id)
         beyond = [
             Branch(other, branch.depth + 1, branch.bead.id, kind, way)
-            for way, ends in _ENDS.items()
+            for way in _WAYS
             if branch.direction in (way, "both")
-            for other, kind in reader.linked(branch.bead.id, *ends)
+            for other, kind in ctx.beads.linked(branch.bead.id, way)
             if kind != "relates-to" and other.id not in seen
         ]
         at_limit = branch.depth + 1 >= max_depth
         tree.append(branch._replace(truncated=at_limit and bool(beyond)))
         stack += [] if at_limit else reversed(beyond)
-    return _with_status(tree, values.status_name(status)) if status else tree
+    return tree if status is None else _with_status(tree, values.words(values.not_blank("status", status)))
 
 
-def _with_status(tree: list[Branch], status: str) -> list[Branch]:
+def _with_status(tree: list[Branch], statuses: list[str]) -> list[Branch]:
+    wanted = set(map(values.status_name, statuses))
     kept: set[str] = set()
     for branch in reversed(tree):
-        if branch.bead.status.lower() == status or branch.bead.id in kept:
+        if branch.bead.status.lower() in wanted or branch.bead.id in kept:
             kept |= {branch.bead.id, branch.parent}
     return [branch for branch in tree if branch.bead.id in kept]
+
+
+class EpicJson(TypedDict):
+    epic: Issue
+    total_children: int
+    closed_children: int
+    eligible_for_close: bool
+
+
+class EpicStatus(NamedTuple):
+    epic: Bead
+    closed: int
+    total: int
+
+    @property
+    def eligible(self) -> bool:
+        return self.closed == self.total
+
+    def to_json(self) -> EpicJson:
+        return {
+            "epic": self.epic.to_json(),
+            "total_children": self.total,
+            "closed_children": self.closed,
+            "eligible_for_close": self.eligible,
+        }
+
+
+def epic_statuses(ctx: Context) -> list[EpicStatus]:
+    """The epics that are not closed and have children."""
+    epics = ctx.select(issue_type="epic").unfinished().beads()
+    counts = child_counts(ctx.replica, (epic.id for epic in epics))
+    return [EpicStatus(epic, *counts[epic.id]) for epic in epics if epic.id in counts]

@@ -2,80 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bd.errors import InvalidFile
+from bd.model.bead import Bead
+from bd.model.vocabulary import HANDOFF_NOTE
 from bd.text.display import one_line
 from bd.views.words import MARKS, local_text, named_ids, row
 
 if TYPE_CHECKING:
-    from bd.text.jsonl import Json
-    from bd.tracker.bead import Bead
-    from bd.tracker.reader import Reader
-    from bd.workflow.evidence import Standing
+    from bd.api.reading import Shown
 
 LOOP = ("read", "work", "write", "verify", "close")
-
 Entry = tuple[str, str, str]  # its time, who wrote it and as what, its text
 
 
-def standing_of(tracker: Reader, bead: Bead) -> Standing | None:
-    """None where nothing is owed: the bead is closed, or has no mode in a tracker without gates."""
-    if bead.status in ("closed", "tombstone") or (tracker.config.gates is None and not bead.facts("mode")):
-        return None
-    from bd.workflow.evidence import Item, Standing, standing
-
-    try:
-        return standing(tracker, bead)
-    except InvalidFile as error:  # a mistake in a mode's file must not make every bead unreadable
-        return Standing(None, "read", True, [Item("record", "mode", "failed", error.message)], "bd workflow list")
-
-
-def handoff_of(bead: Bead) -> Json | None:
-    if not bead.note_entries:
-        return None
-    from bd.agents.handoff_note import latest_handoff
-
-    return latest_handoff(bead)
-
-
-def handoff_text(bead: Bead) -> list[str]:
-    if not bead.note_entries:
+def handoff_lines(bead: Bead) -> list[str]:
+    if not (bead.note_entries or bead.facts(HANDOFF_NOTE)):
         return []
-    from bd.agents.handoff_note import handoff_lines
+    from bd.model.handoff import handoff_text, latest_handoff
 
-    return handoff_lines(bead)
+    handoff = latest_handoff(bead)
+    return handoff_text(handoff, handoff["actor"]) if handoff else []
 
 
-def proof_text(bead: Bead) -> list[str]:
+def proof_lines(bead: Bead) -> list[str]:
     if bead.status != "closed" or not bead.proof:
         return []
-    from bd.workflow.proof import describe_proof
+    from bd.model.proof import proof_of
 
-    return [one_line(line) for line in describe_proof(bead)]
-
-
-def absences(tracker: Reader, beads: list[Bead]) -> dict[str, list[Json]]:
-    """By bead, the closed blockers whose code this checkout lacks, each with a `message`."""
-    targets = {edge["depends_on_id"] for bead in beads for edge in bead.edges if edge["type"].endswith("blocks")}
-    if not (targets and any(other.proof.get("files") for other in tracker.load(targets))):
-        return {}
-    from bd.workflow.absent_code import absent_code
-
-    found = absent_code(tracker, beads)
-    return {bead: [one.to_json() | {"message": str(one)} for one in absent] for bead, absent in found.items()}
-
-
-def workflow_json(tracker: Reader, bead: Bead) -> Json:
-    """What `show --json` adds to upstream's shape."""
-    standing = standing_of(tracker, bead)
-    optional = {
-        "handoff": handoff_of(bead),
-        "workflow": standing and standing.to_json(),
-        "proof": bead.status == "closed" and {name: value for name, value in bead.proof.items() if name != "files"},
-        "absent_code": bead.status != "closed" and absences(tracker, [bead]).get(bead.id),
-    }
-    return {name: value for name, value in optional.items() if value}
+    proof = proof_of(bead)
+    return [one_line(line) for line in proof.summary()] if proof else []
 
 
 def full_status(bead: Bead) -> str:
@@ -111,11 +68,11 @@ def long_texts(bead: Bead) -> dict[str, str]:
 
 def notes(bead: Bead) -> list[Entry]:
     """Without the note that repeats the handoff which is shown first."""
-    entries = bead.note_entries
-    if handoff := handoff_of(bead):
-        from bd.agents.handoff_note import is_repeated_by
+    if not bead.note_entries:
+        return []
+    from bd.model.handoff import notes_beside_handoff
 
-        entries = [note for note in entries if not is_repeated_by(note, handoff)]
+    entries = notes_beside_handoff(bead)
     return [(local_text(note.at), f"{note.actor} {note.kind}".strip(), note.text) for note in entries]
 
 
@@ -132,19 +89,28 @@ def entry_lines(entries: list[Entry]) -> list[str]:
     return lines
 
 
-class Detail:
-    def __init__(self, tracker: Reader, bead: Bead) -> None:
-        self.bead = bead
-        self.handoff = handoff_text(bead)
-        self.standing = standing_of(tracker, bead)
-        self.proof = proof_text(bead)
-        absent = absences(tracker, [bead]).get(bead.id, []) if bead.status != "closed" else []
-        self.warnings = [one_line(one["message"]) for one in absent]
+def commented_lines(beads: Sequence[Bead], *, long: bool) -> list[str]:
+    lines = []
+    for bead in beads:
+        description = [f"    {line}" for line in bead.description.splitlines() if long]
+        lines += [row(bead), *description, *(entry_lines(comments(bead)) or ["  No comments."])]
+    return lines
+
+
+class Sheet:
+    """`links` has what the bead depends on, and what depends on it."""
+
+    def __init__(self, shown: Shown, blockers: list[str], links: Sequence[list[tuple[Bead, str]]]) -> None:
+        self.bead = bead = shown.bead
+        self.handoff = handoff_lines(bead)
+        self.standing = shown.standing
+        self.proof = proof_lines(bead)
+        self.warnings = [one_line(str(absent)) for absent in shown.absent_code]
         self.status, self.holder, self.fields = full_status(bead), holder(bead), short_fields(bead)
         if bead.blocked:
-            self.fields["Blocked by"] = named_ids(tracker.blockers(bead.id), 20)
+            self.fields["Blocked by"] = named_ids(blockers, 20)
         self.entries = {"Notes": notes(bead), "Comments": comments(bead)}
-        self.links = {"Depends on": tracker.dependencies(bead.id), "Dependents": tracker.dependents(bead.id)}
+        self.links = dict(zip(("Depends on", "Dependents"), links, strict=True))
 
     def lines(self) -> list[str]:
         bead = self.bead

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from bd.model.vocabulary import PARENT, WAITING_EDGES
 from bd.text.display import one_line
-from bd.tracker.vocabulary import PARENT, WAITING_EDGES
 from bd.views.words import state_of, status_of
 
 if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
-    from bd.views.graph import Graph
+    from bd.model.bead import Bead
+    from bd.views.drawing import Graph
 
 _FILLS = {"open": "#e3effd", "in_progress": "#fdf0cf", "blocked": "#fde4e2", "closed": "#e2f3e6", "other": "#eeeeee"}
 _CRITICAL = "#8a3ffc"

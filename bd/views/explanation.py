@@ -1,60 +1,82 @@
 """Why each bead is ready or blocked, in upstream's shape."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NotRequired, TypedDict
 
+from bd.api.overview import Explanation
+from bd.model.bead import Bead, Page
+from bd.model.shapes import Issue, Row
 from bd.text.display import counted
-from bd.text.jsonl import Json
-from bd.tracker.links import cycles
-from bd.tracker.shapes import rows_json
-from bd.tracker.vocabulary import WAITING_EDGES
 from bd.views.words import loop_text, named_ids, row
 
-if TYPE_CHECKING:
-    from bd.tracker.bead import Bead, Page
-    from bd.tracker.reader import Reader
+
+class WhyReady(Row):
+    reason: str
+    resolved_blockers: list[str]
 
 
-class Explanation(NamedTuple):
-    ready: Page
-    blocked: Page
-    resolved: dict[str, list[str]]
-    blockers: dict[str, list[Bead]]
-    cycles: list[list[str]]
+class Blocker(TypedDict):
+    id: str
+    title: str
+    status: str
+    priority: int
 
-    def reason(self, bead: Bead) -> str:
-        resolved = self.resolved[bead.id]
-        return f"{counted(len(resolved), 'blocker')} resolved" if resolved else "no blocking dependencies"
 
-    def to_json(self, tracker: Reader) -> Json:
-        ready = [
-            issue | {"reason": self.reason(bead), "resolved_blockers": self.resolved[bead.id]}
-            for bead, issue in zip(self.ready, rows_json(tracker, self.ready), strict=True)
-        ]
-        blocked = []
-        for bead in self.blocked:
-            blockers = [
-                {name: getattr(other, name) for name in ("id", "title", "status", "priority")}
-                for other in self.blockers[bead.id]
-            ]
-            blocked.append(bead.to_json() | {"blocked_by": blockers, "blocked_by_count": len(blockers)})
-        totals = {"total_ready": self.ready.total, "total_blocked": self.blocked.total, "cycle_count": len(self.cycles)}
-        loops = {"cycles": self.cycles} if self.cycles else {}
-        return {"ready": ready, "blocked": blocked, **loops, "summary": totals}
+class WhyBlocked(Issue):
+    blocked_by: list[Blocker]
+    blocked_by_count: int
 
-    def lines(self) -> Iterator[str]:
-        yield _heading("Ready", self.ready)
-        for bead in self.ready:
-            yield f"  {row(bead)}"
-            yield f"    {self.reason(bead)}: {named_ids(self.resolved[bead.id])}".rstrip(": ")
-        yield _heading("Blocked", self.blocked)
-        for bead in self.blocked:
-            yield f"  {row(bead)}"
-            for other in self.blockers[bead.id]:
-                yield f"    {'its parent is blocked:' if other.id == bead.parent else 'waits for'} {row(other)}"
-        yield from (f"Cycle: {loop_text(loop)}" for loop in self.cycles)
+
+class Totals(TypedDict):
+    total_ready: int
+    total_blocked: int
+    cycle_count: int
+
+
+class ExplanationJson(TypedDict):
+    ready: list[WhyReady]
+    blocked: list[WhyBlocked]
+    cycles: NotRequired[list[list[str]]]
+    summary: Totals
+
+
+def _reason(found: Explanation, bead: Bead) -> str:
+    resolved = found.resolved[bead.id]
+    return f"{counted(len(resolved), 'blocker')} resolved" if resolved else "no blocking dependencies"
+
+
+def _why_blocked(bead: Bead, others: list[Bead]) -> WhyBlocked:
+    blockers = [Blocker(id=one.id, title=one.title, status=one.status, priority=one.priority) for one in others]
+    return {**bead.to_json(), "blocked_by": blockers, "blocked_by_count": len(blockers)}
+
+
+def explanation_json(found: Explanation, ready_rows: list[Row]) -> ExplanationJson:
+    shown: ExplanationJson = {
+        "ready": [
+            {**issue, "reason": _reason(found, bead), "resolved_blockers": found.resolved[bead.id]}
+            for bead, issue in zip(found.ready, ready_rows, strict=True)
+        ],
+        "blocked": [_why_blocked(bead, found.blockers[bead.id]) for bead in found.blocked],
+        "summary": Totals(
+            total_ready=found.ready.total, total_blocked=found.blocked.total, cycle_count=len(found.cycles)
+        ),
+    }
+    if found.cycles:
+        shown["cycles"] = found.cycles
+    return shown
+
+
+def explanation_lines(found: Explanation) -> Iterator[str]:
+    yield _heading("Ready", found.ready)
+    for bead in found.ready:
+        yield f"  {row(bead)}"
+        yield f"    {_reason(found, bead)}: {named_ids(found.resolved[bead.id])}".rstrip(": ")
+    yield _heading("Blocked", found.blocked)
+    for bead in found.blocked:
+        yield f"  {row(bead)}"
+        for other in found.blockers[bead.id]:
+            yield f"    {'its parent is blocked:' if other.id == bead.parent else 'waits for'} {row(other)}"
+    yield from (f"Cycle: {loop_text(loop)}" for loop in found.cycles)
 
 
 def _heading(name: str, page: Page) -> str:
@@ -63,14 +85,3 @@ def _heading(name: str, page: Page) -> str:
         if page.total > len(page)
         else f"{name} ({page.total:,})"
     )
-
-
-def explain(tracker: Reader, ready: Page, blocked: Page) -> Explanation:
-    resolved = {}
-    for bead in ready:
-        targets = tracker.load(edge["depends_on_id"] for edge in bead.edges if edge["type"] in WAITING_EDGES)
-        resolved[bead.id] = [other.id for other in targets]
-    ids = tracker.blockers_of(bead.id for bead in blocked)
-    loaded = {other.id: other for other in tracker.load({other for found in ids.values() for other in found})}
-    blockers = {bead: [loaded[other] for other in found if other in loaded] for bead, found in ids.items()}
-    return Explanation(ready, blocked, resolved, blockers, cycles(tracker))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from bd.views import ordering
+from bd.model import graph as ordering
 
 if TYPE_CHECKING:
-    from bd.views.graph import Graph
+    from bd.views.drawing import Graph
 
 # By whether the lane goes on below, and whether the row's line leaves it to the left and to the right.
 _JUNCTIONS = {

@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from bd.text.display import counted, one_line
+from bd.views.board import HEADINGS, evidence, footer, remarks
+from bd.views.summary import status_counts, status_remarks
 from bd.views.words import row
 
 if TYPE_CHECKING:
-    from bd.views.board import Board
-    from bd.views.graph import Graph
-    from bd.views.summary import Status
+    from bd.api.overview import Board, Status
+    from bd.views.drawing import Graph
 
 
 def status_lines(status: Status) -> Iterator[str]:
-    counts = ", ".join(f"{count:,} {name}" for name, count in status.counts.items())
+    counts = ", ".join(f"{count:,} {name}" for name, count in status_counts(status).items())
     yield f"{counted(status.summary['total_issues'], 'bead')}: {counts}"
-    yield from status.remarks()
+    yield from status_remarks(status)
     if status.holdups:
         yield "Holding up most work:"
         yield from (f"  {row(bead)}  (holds up {waiting:,})" for bead, waiting in status.holdups)
@@ -25,16 +26,16 @@ def status_lines(status: Status) -> Iterator[str]:
 
 def board_lines(board: Board) -> Iterator[str]:
     for column in board.columns:
-        yield f"{column.heading} ({column.total:,})"
+        yield f"{HEADINGS[column.name]} ({column.total:,})"
         for card in column.cards:
             bead = card.bead
-            remarks = ", ".join(words for words, _ in card.remarks(board.now) + card.evidence())
+            said = ", ".join(words for words, _ in remarks(card, board.now) + evidence(card))
             start = one_line(f"{bead.id} P{bead.priority} {bead.issue_type}")
-            yield f"  {start}  {one_line(bead.title, 60)}" + (f"  ({remarks})" if remarks else "")
-        if column.hidden:
-            yield f"  and {column.hidden:,} more; pass --limit 0 for all"
-    if board.footer:
-        yield board.footer
+            yield f"  {start}  {one_line(bead.title, 60)}" + (f"  ({said})" if said else "")
+        if hidden := column.total - len(column.cards):
+            yield f"  and {hidden:,} more; pass --limit 0 for all"
+    if footer(board):
+        yield footer(board)
 
 
 def graph_lines(graphs: Sequence[Graph], *, boxes: bool = False) -> Iterator[str]:

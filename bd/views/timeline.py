@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bd.model.shapes import HistoryEntry
 from bd.text.display import one_line
 from bd.text.jsonl import Json, compact
 from bd.views.words import local_text
@@ -9,7 +10,7 @@ from bd.views.words import local_text
 _TAIL_LINES = 3
 
 
-def changes(entry: Json, limit: int = 120) -> list[tuple[str, str | None, str]]:
+def changes(entry: HistoryEntry, limit: int = 120) -> list[tuple[str, str | None, str]]:
     """Each name, with its old value if it had one, and its new value."""
     found = [
         (change["field"], None if change["old"] is None else _short(change["old"], limit), _short(change["new"], limit))
@@ -34,11 +35,11 @@ def _details(action: str, detail: Json) -> Json:
     return shown | {name: proof.get(name) for name in ("verdict", "waiver")}
 
 
-def action(entry: Json) -> str:
+def action(entry: HistoryEntry) -> str:
     return one_line(entry["action"]) + ("" if entry["applied"] else " (no effect)")
 
 
-def entry_line(entry: Json) -> str:
+def entry_line(entry: HistoryEntry) -> str:
     parts = [f"{name}: {'' if old is None else f'{old} → '}{new}" for name, old, new in changes(entry)]
     when = local_text(entry["at"], "seconds")
     return f"{when} {one_line(entry['actor'])}: {action(entry)}  {one_line('; '.join(parts))}".rstrip()

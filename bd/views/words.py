@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from bd.text.display import one_line
 from bd.text.times import parse_time, to_datetime
 
 if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
+    from bd.model.bead import Bead, Page
 
 MARKS = {"ok": "✓", "failed": "✗", "missing": "○", "n/a": "-"}
 
@@ -23,6 +23,24 @@ def row(bead: Bead) -> str:
     status = "" if bead.status == "open" else f" [{status_of(bead)}]"
     assignee = f" @{one_line(bead.assignee, 20)}" if bead.assignee and bead.status != "closed" else ""
     return one_line(f"{bead.id} P{bead.priority} {bead.issue_type}{status}{assignee}") + f"  {one_line(bead.title, 60)}"
+
+
+def titled(verb: str, bead: Bead) -> str:
+    """What was done to a bead."""
+    return f"✓ {verb} {bead.id} — {one_line(bead.title)}"
+
+
+def more_text(shown: int, total: int) -> list[str]:
+    return [f"Showing {shown:,} of {total:,}; pass --limit 0 for all."] if total > shown else []
+
+
+def page_lines(page: Page, remarks: Mapping[str, str], *, long: bool = False) -> list[str]:
+    lines = []
+    for bead in page:
+        lines.append(f"{row(bead)}  ({one_line(remarks[bead.id])})" if bead.id in remarks else row(bead))
+        if long:
+            lines += [f"    {line}" for line in bead.description.splitlines()]
+    return lines
 
 
 def state_of(bead: Bead) -> str:

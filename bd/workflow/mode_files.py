@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Str
 from bd.errors import InvalidFile
 from bd.text.documents import fold_key, fold_keys, line_of, load_yaml, split_front_matter
 from bd.text.files import read_text
-from bd.workflow.modes import EVIDENCE
+from bd.workflow.evidence import RULES
 
 _HINT = "The keys are summary, first_action, evidence, gates and transitions."
 
@@ -25,8 +25,8 @@ def _as_list(value: object) -> object:
 
 def _evidence_kind(word: str) -> str:
     kind = fold_key(word).replace("_", "-")
-    if kind not in EVIDENCE:
-        raise ValueError(f"{word!r} is not one of {', '.join(EVIDENCE)}; commands go under `gates`")
+    if kind not in RULES:
+        raise ValueError(f"{word!r} is not one of {', '.join(RULES)}; commands go under `gates`")
     return kind
 
 

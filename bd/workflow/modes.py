@@ -1,32 +1,19 @@
 """The modes of work. Each is a file in `workflows/`, which a project can override or add to."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bd.errors import InvalidInput
 from bd.git.layout import children
+from bd.model.bead import Bead
+from bd.model.facts import chosen_mode
 from bd.shipped import shipped_dir
 from bd.text.cache import cached
-
-if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
-    from bd.tracker.reader import Reader
+from bd.tracker.context import Context
+from bd.workflow.evidence import RULES
 
 MODES = ("TRIAGE", "DEBUG", "RESEARCH", "DESIGN", "IMPLEMENT", "REVIEW", "REFACTOR", "PLAN")
 STANDARD_GATES = ("typecheck", "lint", "test")
-EVIDENCE = {
-    "status-update": "a status updated",
-    "finding": "findings noted",
-    "root-cause": "the root cause noted",
-    "fix": "the fix noted",
-    "rationale": "the rationale noted",
-    "decision": "a decision with its rationale",
-    "children": "child beads with dependencies",
-}
-
-_BY_TYPE = {"bug": "DEBUG", "decision": "DESIGN", "epic": "PLAN", "spike": "RESEARCH", "note": None}
 
 
 class Mode(NamedTuple):
@@ -42,7 +29,7 @@ class Mode(NamedTuple):
     @property
     def demands(self) -> list[str]:
         """What a close needs, in words."""
-        return [EVIDENCE[kind] for kind in self.evidence] + [f"{gate} passes" for gate in self.gates]
+        return [RULES[kind].demand for kind in self.evidence] + [f"{gate} passes" for gate in self.gates]
 
     @property
     def free_transitions(self) -> list[str]:
@@ -53,15 +40,15 @@ class Mode(NamedTuple):
         return self._asdict() | {"transitions": self.free_transitions}
 
 
-def modes(tracker: Reader | None, cache_home: str | None = None) -> dict[str, Mode]:
+def modes(ctx: Context | None, cache_home: str | None = None) -> dict[str, Mode]:
     """Every mode by name: the shipped ones, as the project overrides them, then its own.
 
     `cache_home` is where to keep them when there is no tracker.
     """
     paths = [os.path.join(shipped_dir("workflows"), f"{name.lower()}.md") for name in MODES]
-    if tracker:
+    if ctx:
         # Beside the config, so that a worktree which borrows one borrows the modes too.
-        folder = os.path.join(os.path.dirname(tracker.workspace.config_path), "workflows")
+        folder = os.path.join(os.path.dirname(ctx.workspace.config_path), "workflows")
         paths += [os.path.join(folder, name) for name in children(folder) if is_mode_file(name)]
 
     def load() -> dict[str, dict[str, Any]]:
@@ -69,7 +56,7 @@ def modes(tracker: Reader | None, cache_home: str | None = None) -> dict[str, Mo
 
         return load_modes(paths)
 
-    stored = cached(tracker.home if tracker else cache_home, "modes", paths, load)
+    stored = cached(ctx.home if ctx else cache_home, "modes", paths, load)
     return {name: Mode(**fields) for name, fields in stored.items()}
 
 
@@ -77,8 +64,8 @@ def is_mode_file(name: str) -> bool:
     return name.lower().endswith(".md") and name.lower() != "readme.md" and not name.startswith(".")
 
 
-def find_mode(tracker: Reader | None, name: str) -> Mode:
-    known = modes(tracker)
+def find_mode(ctx: Context | None, name: str) -> Mode:
+    known = modes(ctx)
     if mode := known.get(name.strip().upper()):
         return mode
     raise InvalidInput(
@@ -86,20 +73,6 @@ def find_mode(tracker: Reader | None, name: str) -> Mode:
     )
 
 
-def chosen_mode(bead: Bead) -> str | None:
-    """The mode that someone set on the bead, as opposed to the one that its type implies."""
-    facts = bead.facts("mode")
-    return str(facts[-1].get("mode")) if facts else None
-
-
-def mode_name(bead: Bead) -> str | None:
-    return chosen_mode(bead) or mode_of_type(bead.issue_type)
-
-
-def mode_of_type(issue_type: str) -> str | None:
-    return _BY_TYPE.get(issue_type, "IMPLEMENT")
-
-
-def is_enforced(tracker: Reader, bead: Bead) -> bool:
+def is_enforced(ctx: Context, bead: Bead) -> bool:
     """An adopted tracker has no gates, and its beads close as they always did until someone gives one a mode."""
-    return tracker.config.gates is not None or chosen_mode(bead) is not None
+    return ctx.config.gates is not None or chosen_mode(bead) is not None

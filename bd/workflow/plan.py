@@ -7,17 +7,16 @@ import unicodedata
 from typing import TYPE_CHECKING, Any
 
 from bd.errors import BdError, InvalidInput, NotFound
-from bd.tracker.change import Change
+from bd.model.facts import ModeChoice
+from bd.model.values import did_you_mean
+from bd.model.vocabulary import EDGE_TYPES
 from bd.tracker.creating import stage_drafts
-from bd.tracker.history import preview
-from bd.tracker.values import did_you_mean
-from bd.tracker.vocabulary import EDGE_TYPES
+from bd.tracker.transaction import Transaction
 from bd.workflow.modes import find_mode
 from bd.workflow.plan_files import Entry, Plan
 
 if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-    from bd.tracker.bead import Bead
+    from bd.tracker.context import Context
 
 _AS_WRITTEN = ("description", "design", "acceptance_criteria", "notes")
 _TRIMMED = ("issue_type", "priority", "assignee", "external_ref")
@@ -25,25 +24,17 @@ _RENAMED = {"due": "due_at", "defer": "defer_until", "estimate": "estimated_minu
 _NOTHING = ("", "none", "n/a", "-", "—", "nothing", "nenhuma")
 
 
-def create_plan(
-    tracker: BaseTracker, text: str, source: str = "plan", *, parent: str | None = None, dry_run: bool = False
-) -> list[Bead]:
-    """`source` names the text in errors, and its extension gives the format. Entries with no parent get `parent`."""
-    plan = Plan(text, source)
+def stage_plan(tx: Transaction, plan: Plan, parent: str | None = None) -> list[str]:
+    """Entries with no parent get `parent`. Returns the new ids."""
     top = parent or plan.parent
-    graph = _Drafts(tracker, plan, tracker.resolve(top) if top else None)
-    if dry_run:
-        return preview(tracker, change := Change(), graph.stage(change))
-    with tracker.change() as change:
-        ids = graph.stage(change)
-    return tracker.load(ids)
+    return _Drafts(tx, plan, tx.beads.resolve(top) if top else None).stage(tx)
 
 
 class _Drafts:
     """An entry is named by its key or its title, in any letter case. Any other name is the id of an existing bead."""
 
-    def __init__(self, tracker: BaseTracker, plan: Plan, top: str | None) -> None:
-        self._tracker = tracker
+    def __init__(self, ctx: Context, plan: Plan, top: str | None) -> None:
+        self._ctx = ctx
         self._plan = plan
         self._keys: dict[str, int] = {}
         self._titles: dict[str, list[int]] = {}
@@ -75,7 +66,7 @@ class _Drafts:
     def _resolve(self, draft: dict[str, Any], field: str, value: Any) -> None:
         if field == "mode":
             if value and value not in self._modes:
-                self._modes[value] = find_mode(self._tracker, value).name
+                self._modes[value] = find_mode(self._ctx, value).name
         elif field == "parent":
             if _folded(value) not in _NOTHING:
                 draft["parent"] = self._target(value)
@@ -121,21 +112,21 @@ class _Drafts:
         if titled:
             return _handle(titled[0])
         # Whole ids only: a mistyped key must not pass for the start of some bead's id.
-        if bead := self._tracker.find(name.strip()) or self._tracker.find(folded):
+        if bead := self._ctx.beads.find(name.strip()) or self._ctx.beads.find(folded):
             return bead.id
         raise NotFound(
             f"{name.strip()[:80]!r} is no key or title in this plan, and no bead's id",
             hint=f"{did_you_mean(folded, [*self._keys, *self._titles][:2000])}Correct the name.",
         )
 
-    def stage(self, change: Change) -> list[str]:
+    def stage(self, tx: Transaction) -> list[str]:
         try:
-            ids = stage_drafts(self._tracker, change, self._drafts)
+            ids = stage_drafts(tx, self._drafts)
         except BdError as error:
             raise self._located(error) from None
         for bead_id, entry in zip(ids, self._plan.entries, strict=True):
             if entry.fields.mode:
-                change.fact(bead_id, "mode", mode=self._modes[entry.fields.mode], previous=None, reason=None)
+                tx.change.record(bead_id, ModeChoice(self._modes[entry.fields.mode]))
         return ids
 
     def _located(self, error: BdError) -> BdError:

@@ -7,16 +7,19 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from bd.agents.reopening import fresh_facts, fresh_notes
+from bd.model import facts
+from bd.model.facts import Step
+from bd.model.vocabulary import MODE_NOTE
 from bd.text.secrets import locate_secrets
 from bd.text.words import terms
-from bd.workflow.evidence import MODE_NOTE, Item, Owed
+from bd.workflow.evidence import Item
+from bd.workflow.standing import Owed
 
 if TYPE_CHECKING:
     from bd.git.history import Line
-    from bd.tracker.bead import Bead
-    from bd.tracker.reader import Reader
-    from bd.workflow.checkout import Work
+    from bd.model.bead import Bead
+    from bd.tracker.context import Context
+    from bd.workflow.work import Work
 
 ALLOW = "bd:allow"
 CLEAR_WORDS = 4
@@ -36,11 +39,11 @@ _SAYS_NOTHING = "done fixed finished complete completed implemented closed works
 _SHOWN = 5
 
 
-def check_quality(tracker: Reader, bead: Bead, due: Owed, work: Work, reason: str = "") -> list[Item]:
+def check_quality(ctx: Context, bead: Bead, due: Owed, work: Work, reason: str = "") -> list[Item]:
     """`reason` is that of the close being asked for."""
     checks = {
         "security": lambda: security(bead, work),
-        "completeness": lambda: _completeness(tracker, bead, due, work),
+        "completeness": lambda: _completeness(ctx, bead, due, work),
         "clarity": lambda: _clarity(bead, reason),
     }
     return [checks[name]() for name in due.checks]
@@ -70,13 +73,13 @@ def security(bead: Bead, work: Work) -> Item:
     return Item("check", "security", "failed", detail, f"bd verify {bead.id}")
 
 
-def _completeness(tracker: Reader, bead: Bead, due: Owed, work: Work) -> Item:
+def _completeness(ctx: Context, bead: Bead, due: Owed, work: Work) -> Item:
     faults, commands = [], []
     if boxes := _OPEN_BOX.findall(bead.acceptance_criteria):
         faults.append(f"acceptance not ticked: {_some([box[:60] for box in boxes])}")
         commands.append(f'bd update {bead.id} --acceptance "- [x] ..."')
     # Open children are what planning is meant to leave behind.
-    children = [] if "children" in due.records else [c.id for c in tracker.children(bead.id) if c.status != "closed"]
+    children = [] if "children" in due.records else ctx.beads.open_children(bead.id)
     if children:
         faults.append(f"open children: {_some(children)}")
         commands.append(f"bd start {children[0]}")
@@ -90,8 +93,8 @@ def _completeness(tracker: Reader, bead: Bead, due: Owed, work: Work) -> Item:
 
 
 def _clarity(bead: Bead, reason: str) -> Item:
-    texts = [reason, *(note.text for note in fresh_notes(bead) if note.kind != MODE_NOTE)]
-    texts += [str(step.get("note") or "") for step in fresh_facts(bead, "step")]
+    texts = [reason, *(note.text for note in bead.fresh_notes if note.kind != MODE_NOTE)]
+    texts += [step.note for step in facts.fresh(bead, Step)]
     empty = set(terms(_SAYS_NOTHING))
     if any(len(set(terms(text[:2000])) - empty) >= CLEAR_WORDS for text in texts):
         return Item("check", "clarity", "ok", "a successor has something to read")

@@ -12,10 +12,12 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from typing import IO, Literal, NotRequired, TypedDict, cast
+from typing import IO
 
 from bd.errors import StorageError
 from bd.git.process import run_bounded
+from bd.model import facts
+from bd.model.facts import GateRun, RunStatus
 from bd.text.files import write_atomically
 from bd.text.secrets import redact
 
@@ -24,24 +26,7 @@ TAIL_CHARACTERS = 3000
 KEPT_FILES = 400
 _TAIL_WINDOW = 256 * 1024  # wider than any secret, so that one is never cut in two before it is redacted
 _NOT_RUNNABLE = (9009,) if sys.platform == "win32" else (126, 127)
-_OPTIONAL = {"changed", "reused"}
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-Status = Literal["pass", "fail", "timeout", "error"]
-
-
-class Run(TypedDict):
-    """One run of a gate, as it is recorded on a bead."""
-
-    gate: str
-    command: str
-    status: Status
-    exit: int | None
-    seconds: float
-    tail: str
-    content: str
-    changed: NotRequired[list[str]]
-    reused: NotRequired[bool]
 
 
 class GateRunner:
@@ -55,7 +40,7 @@ class GateRunner:
     def new_log(self) -> str:
         return os.path.join(self._store, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.log")
 
-    def run(self, gate: str, command: str, timeout: float, content: str, log: str) -> Run:
+    def run(self, gate: str, command: str, timeout: float, content: str, log: str) -> GateRun:
         """The whole output goes to the file `log`."""
         started = time.monotonic()
         try:
@@ -70,11 +55,11 @@ class GateRunner:
             ) from None
         seconds = round(time.monotonic() - started, 2)
         self._prune()
-        return Run(
+        return GateRun(
             gate=gate, command=redact(command), status=status, exit=code, seconds=seconds, tail=tail, content=content
         )
 
-    def _execute(self, command: str, timeout: float, output: IO[bytes]) -> tuple[Status, int | None]:
+    def _execute(self, command: str, timeout: float, output: IO[bytes]) -> tuple[RunStatus, int | None]:
         try:
             with _interrupted_by_signals():
                 finished = run_bounded(
@@ -87,19 +72,17 @@ class GateRunner:
             return "timeout", None
         return "pass" if not finished.code else "error" if finished.code in _NOT_RUNNABLE else "fail", finished.code
 
-    def remember(self, run: Run, command: str) -> None:
+    def remember(self, run: GateRun, command: str) -> None:
         with contextlib.suppress(OSError):  # forgetting costs only another run
-            write_atomically(self._outcome_path(run["gate"], command, run["content"]), json.dumps(run))
+            write_atomically(self._outcome_path(run.gate, command, run.content), json.dumps(facts.stored(run)))
 
-    def last_run(self, gate: str, command: str, content: str) -> Run | None:
+    def last_run(self, gate: str, command: str, content: str) -> GateRun | None:
         try:
             with open(self._outcome_path(gate, command, content), "rb") as file:
                 run = json.load(file)
         except (OSError, ValueError):
             return None
-        return (
-            cast(Run, run) if isinstance(run, dict) and Run.__annotations__.keys() - run.keys() <= _OPTIONAL else None
-        )
+        return facts.parse(GateRun, run) if isinstance(run, dict) and run.get("content") == content else None
 
     def _outcome_path(self, *key: str) -> str:
         return os.path.join(self._store, hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32] + ".json")

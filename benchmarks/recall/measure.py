@@ -19,6 +19,7 @@ from bd import Tracker
 from bd.learning.memory import Memory
 from bd.learning.recall import recall
 from bd.learning.remembering import stage_memory
+from bd.tracker.transaction import transaction
 
 HERE = Path(__file__).parent
 
@@ -44,17 +45,17 @@ def to_memory(key: str, fields: dict[str, Any]) -> Memory:
 
 def measure(tracker: Tracker, name: str, *, background: int = 500) -> Figures:
     cases, others = rows(name), rows("unrelated")
-    with tracker.change() as change:
+    with transaction(tracker.context) as tx:
         for number in range(background):
-            stage_memory(change, to_memory(f"other-{number}", others[number % len(others)]))
+            stage_memory(tx.change, to_memory(f"other-{number}", others[number % len(others)]))
         for number, case in enumerate(cases):
             if "memory" in case:
-                stage_memory(change, to_memory(f"case-{number}", case["memory"]))
+                stage_memory(tx.change, to_memory(f"case-{number}", case["memory"]))
     top = first = noisy = 0
     seconds, mistakes = [], []
     for number, case in enumerate(cases):
         started = time.perf_counter()
-        found = recall(tracker, case["request"])
+        found = recall(tracker.context, case["request"])
         seconds.append(time.perf_counter() - started)
         keys = [item.memory.key for item in found]
         if "memory" in case:

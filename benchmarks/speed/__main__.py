@@ -73,7 +73,7 @@ def everyday(folders: dict[int, Path], rounds: int, others: dict[str, dict[str, 
 
 
 def in_process(folder: Path) -> list[str]:
-    from bd.session.route import Router
+    from bd.routing.router import Router
 
     def per_second(count: int, action: object) -> float:
         assert callable(action)
@@ -88,7 +88,7 @@ def in_process(folder: Path) -> list[str]:
         shows = per_second(3000, lambda n: tracker.get(ids[n % len(ids)]))
         writes = per_second(500, lambda n: tracker.note(ids[n % len(ids)], f"Progress {n}"))
         syncs = per_second(500, lambda _: (probe.write(b"x" * 200), os.fsync(probe.fileno())))
-        router = Router(tracker, os.environ)
+        router = Router(tracker.context, os.environ)
         routes = per_second(100, lambda n: router.decide(f"{REQUEST} {n}"))
     return [f"{shows:,.0f}", f"{writes:,.0f}", f"{syncs:,.0f}", f"{1000 / routes:.1f}"]
 

@@ -36,8 +36,8 @@ def exchange(*trackers):
 
 
 def events(tracker):
-    tracker.replica.refresh()
-    return tracker.replica.rows("SELECT count(*) FROM events")[0][0]
+    tracker.context.replica.refresh()
+    return tracker.context.replica.rows("SELECT count(*) FROM events")[0][0]
 
 
 def check(report, name):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from bd import __version__
-from bd.agents.reservations import reserve
+from bd.api.teamwork import reserve
 from tests.agents.helpers import Clock, check, exchange, log_files
 from tests.support import SAMPLES, finish, needs_samples
 from tests.tracker.helpers import obey_permissions, posix_only, read_only
@@ -216,7 +216,7 @@ def test_the_doctor_and_the_agents_status_work_where_little_or_nothing_can_be_wr
         assert result.code == 0, result.err
         return result.json
 
-    reserve(repo.tracker("fox", clock=Clock(-6)), "src", repo.create("Job"), ttl=5)
+    reserve(repo.context("fox", clock=Clock(-6)), "src", repo.create("Job"), ttl=5)
     with read_only(repo.path):
         assert check(confined("doctor"), "Journal")["status"] == "warning"
         assert confined("agent", "status")["data"]["reservations"] == []

@@ -3,10 +3,10 @@ import os
 import pytest
 
 from bd.agents import reservations
-from bd.agents.handoff import hand_off
-from bd.agents.handoff_note import handoff_lines
 from bd.agents.notices import bb_commands, notices
+from bd.api.teamwork import hand_off
 from bd.errors import Refused
+from bd.views.detail import handoff_lines
 from tests.agents.helpers import Clock, data, events, register
 
 
@@ -31,9 +31,9 @@ def test_one_event_records_releases_and_tells(repo, tracker, held):
     assert done["notes"] == note == "\n".join(handoff_lines(tracker.get(held)))
     [message] = data(repo, "inbox", "--agent", "owl")
     assert (message["category"], message["bead_id"], message["body"]) == ("HANDOFF", held, note)
-    assert [one.scope for one in reservations.standing(tracker)] == ["docs"]
+    assert [one.scope for one in reservations.standing(tracker.context)] == ["docs"]
     assert repo.json("slot", "show", "fox")["slots"]["hook"] is None
-    assert notices(repo.tracker("fox")) == []
+    assert notices(repo.context("fox")) == []
 
 
 @pytest.mark.parametrize("claiming", [("ready", "--claim"), ("update", "ID", "--claim"), ("start", "ID")])
@@ -61,9 +61,9 @@ def test_a_reservation_stays_while_blocked_and_ends_with_a_takeover(repo, tracke
     repo.bd("--actor", "fox", "agent", "reserve", "src")
     repo.bd("--actor", "owl", "agent", "reserve", "docs", "--bead", held)
     repo.bd("--actor", "fox", "update", held, "--status", "blocked")
-    assert [one.scope for one in reservations.standing(tracker)] == ["src", "docs"]
+    assert [one.scope for one in reservations.standing(tracker.context)] == ["src", "docs"]
     repo.bd("--actor", "cat", "update", held, "--claim", "--takeover", "--force")
-    assert [one.scope for one in reservations.standing(tracker)] == ["docs"]
+    assert [one.scope for one in reservations.standing(tracker.context)] == ["docs"]
 
 
 def test_start_prefers_the_bead_that_was_handed_to_this_agent(repo, held):
@@ -85,7 +85,7 @@ def test_ready_shows_a_handoff_until_the_bead_is_picked_up(repo, held):
     assert "no agent called 'newcomer' is known yet" in result.err
     assert f"fox handed you {held}: Fix the login" in repo.bd("--actor", "newcomer", "ready")
     repo.bd("--actor", "cat", "update", held, "--claim")
-    assert notices(repo.tracker("newcomer")) == []
+    assert notices(repo.context("newcomer")) == []
 
 
 def test_a_refused_handoff_changes_nothing(repo, tracker, held):
@@ -101,7 +101,7 @@ def test_a_refused_handoff_changes_nothing(repo, tracker, held):
 def test_force_hands_off_anothers_bead_and_its_holder_is_told(repo, held):
     repo.bd("--actor", "fox", "agent", "reserve", "src")
     assert repo.json("--actor", "owl", "handoff", held, "--next", "x", "--force")["released_scopes"] == ["src"]
-    assert [notice.kind for notice in notices(repo.tracker("fox"))] == ["lost-claim"]
+    assert [notice.kind for notice in notices(repo.context("fox"))] == ["lost-claim"]
 
 
 def test_a_closed_bead_has_no_handoff(repo, tracker, held):
@@ -115,12 +115,12 @@ def test_a_handoff_reaches_another_clone_and_heeds_a_takeover_there(two_clones):
     clock = Clock()
     fox, owl = two_clones[0].tracker("fox", clock=clock), two_clones[1].tracker("owl", clock=clock)
     bead = fox.claim(fox.create("Job").id)
-    assert hand_off(fox, bead.id, {"decided": "Keep the cache"}).pushed
+    assert hand_off(fox.context, bead.id, {"decided": "Keep the cache"}).pushed
     assert handoff_lines(owl.claim_next()) == ["Handoff from fox:", "  Decided: Keep the cache"]
     clock.minutes = 90
     fox.claim(bead.id, takeover=True)
     with pytest.raises(Refused, match="fox took it over"):
-        hand_off(owl, bead.id, {"next": "x"})
+        hand_off(owl.context, bead.id, {"next": "x"})
 
 
 def test_the_map_from_bb_appears_only_where_bb_is_installed(tmp_path):

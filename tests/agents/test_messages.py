@@ -4,8 +4,9 @@ import pytest
 
 from bd.agents import messages, stored
 from bd.agents.notices import notices
-from bd.agents.registration import register as register_agent
+from bd.api import teamwork
 from tests.agents.helpers import Clock, code, data, events, exchange, register
+from tests.support import changing
 
 USUAL = {"from": "fox", "to": "owl", "bead": "t-1", "category": "INFO", "subject": "Subject", "body": "Body"}
 
@@ -72,11 +73,11 @@ def test_only_the_recipient_reads_or_acks(team):
 
 def test_the_inbox_is_newest_first_and_filters(team):
     fox, owl = team.tracker("fox"), team.tracker("owl")
-    sent = [messages.send(fox, "owl", f"t-{n % 2}", "info", f"number {n}", "x")[0].id for n in range(3)]
-    messages.mark(owl, sent[1])
+    sent = [teamwork.send(fox.context, "owl", f"t-{n % 2}", "info", f"number {n}", "x")[0].id for n in range(3)]
+    teamwork.mark_read(owl.context, sent[1])
 
     def listed(**filters):
-        return [sent.index(message.id) for message in messages.inbox(owl, **filters)]
+        return [sent.index(message.id) for message in messages.inbox(owl.context, **filters)]
 
     assert (listed(), listed(limit=1), listed(bead="t-0")) == ([2, 1, 0], [2], [2, 0])
     assert (listed(state="unread"), listed(state="read"), listed(state="acked")) == ([2, 0], [1], [])
@@ -86,11 +87,11 @@ def test_a_group_gets_a_copy_each_without_the_sender(team):
     ana = team.tracker("Ana Conceição")
     ana.claim(ana.create("Job").id)
     assert data(team, "send", *flags(to="role:dev"))["to_agent"] == "owl"
-    copies = messages.send(team.tracker("fox"), "broadcast", "t-1", "DECISION", "Use tabs", "No.")
+    copies = teamwork.send(team.context("fox"), "broadcast", "t-1", "DECISION", "Use tabs", "No.")
     assert [copy.recipient for copy in copies] == ["Ana Conceição", "owl"]
     assert copies[1].id.endswith("_owl")
-    assert messages.mark(ana, copies[0].id).state == "read"
-    assert messages.inbox(team.tracker("owl"))[0].state == "unread"
+    assert teamwork.mark_read(ana.context, copies[0].id).state == "read"
+    assert messages.inbox(team.context("owl"))[0].state == "unread"
 
 
 def test_text_arrives_whole_and_cannot_drive_a_terminal(team):
@@ -104,32 +105,35 @@ def test_text_arrives_whole_and_cannot_drive_a_terminal(team):
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_later_read_in_another_clone_does_not_undo_an_ack(two_clones, order):
     here, there = two_clones[0].tracker("owl"), two_clones[1].tracker("owl", clock=Clock(60))
-    register_agent(here, "owl", "dev")
-    [sent] = messages.send(two_clones[0].tracker("fox"), "owl", "t-1", "BLOCKED", "Help", "Please")
+    teamwork.register(here.context, "owl", "dev")
+    [sent] = teamwork.send(two_clones[0].context("fox"), "owl", "t-1", "BLOCKED", "Help", "Please")
     there.sync()
-    acked = messages.mark(here, sent.id, ack=True)
-    assert messages.mark(there, sent.id).state == "read"
+    acked = teamwork.mark_read(here.context, sent.id, ack=True)
+    assert teamwork.mark_read(there.context, sent.id).state == "read"
     exchange(*[here, there][::order])
     for tracker in (here, there):
-        assert [message.to_json() for message in messages.inbox(tracker)] == [acked.to_json()]
-        assert notices(tracker) == []
-    assert messages.send(there, "fox", "t-1", "INFO", "Done", "An unregistered sender can be answered")
+        assert [message.to_json() for message in messages.inbox(tracker.context)] == [acked.to_json()]
+        assert notices(tracker.context) == []
+    assert teamwork.send(there.context, "fox", "t-1", "INFO", "Done", "An unregistered sender can be answered")
 
 
 def test_two_clones_that_choose_one_id_lose_neither_message(world, monkeypatch):
     monkeypatch.setattr(stored, "new_id", lambda kind, now: "msg_20260101_000000_abcd")
     trackers = [clone.tracker("owl") for clone in world.team(2, synced=False)]
     for tracker, subject in zip(trackers, ("one", "two"), strict=True):
-        messages.send(tracker, "owl", "t-1", "INFO", subject, "x")
+        teamwork.send(tracker.context, "owl", "t-1", "INFO", subject, "x")
     exchange(*trackers)
-    assert {messages.mark(trackers[0], "msg_20260101_000000_abcd").subject for _ in range(2)} == {"one", "two"}
+    assert {teamwork.mark_read(trackers[0].context, "msg_20260101_000000_abcd").subject for _ in range(2)} == {
+        "one",
+        "two",
+    }
 
 
 def test_a_receipt_without_its_message_and_odd_fields_break_nothing(repo):
     owl = repo.tracker("owl")
-    with owl.change() as change:
+    with changing(owl) as change:
         change.put("message", "msg_1/a", {}, tag="done:owl")
         change.put("message", "msg_2/a", {"to": "owl", "subject": 7, "category": []}, tag="pending:owl")
         change.put("reservation", "res_1/a", {"expires": "never", "scope": None}, tag="open")
     assert [message["message_id"] for message in data(repo, "inbox", "--actor", "owl")] == ["msg_2"]
-    assert [notice.text for notice in notices(owl)] == ["You have 1 message"]
+    assert [notice.text for notice in notices(owl.context)] == ["You have 1 message"]

@@ -2,10 +2,12 @@ import re
 
 import pytest
 
-from bd.agents import presence, reservations, scopes
+from bd.agents import reservations, scopes
 from bd.agents.notices import notices
-from bd.agents.reservations import release, reserve, reserved_by_others
+from bd.agents.reservations import reserved_by_others
+from bd.api.teamwork import heartbeat, release, reserve
 from bd.errors import BdError
+from bd.tracker import network
 from tests.agents.helpers import Clock, code, data, exchange, register
 from tests.support import finish
 
@@ -17,7 +19,7 @@ def refusal(action, *args, **options):
 
 
 def standing(tracker):
-    return [(one.holder.name, one.scope) for one in reservations.standing(tracker)]
+    return [(one.holder.name, one.scope) for one in reservations.standing(tracker.context)]
 
 
 @pytest.mark.parametrize(
@@ -93,44 +95,44 @@ def test_a_reservation_needs_no_registration_and_ends_with_its_bead(repo):
 
 
 def test_reserving_again_replaces_ones_own(tracker):
-    first, second = reserve(tracker, "src", "t-1", ttl=5), reserve(tracker, "src/", "t-1")
-    assert [one.key for one in reservations.standing(tracker)] == [second.key]
+    first, second = reserve(tracker.context, "src", "t-1", ttl=5), reserve(tracker.context, "src/", "t-1")
+    assert [one.key for one in reservations.standing(tracker.context)] == [second.key]
     assert second.expires > first.expires
 
 
 def test_a_quiet_holders_reservation_goes_only_to_who_asks_for_it(repo):
     clock = Clock()
     fox, owl = repo.tracker("fox", clock=clock), repo.tracker("owl", clock=clock)
-    reserve(fox, "src", "t-1")
+    reserve(fox.context, "src", "t-1")
     clock.minutes = 10
     fox.attend()
     clock.minutes = 24
-    assert refusal(reserve, owl, "src/a", "t-2", takeover_stale=True) == "RESERVATION_CONFLICT"
+    assert refusal(reserve, owl.context, "src/a", "t-2", takeover_stale=True) == "RESERVATION_CONFLICT"
     clock.minutes = 26
-    assert refusal(reserve, owl, "src/a", "t-2") == "RESERVATION_STALE_FOUND"
-    reserve(owl, "src/a", "t-2", takeover_stale=True)
+    assert refusal(reserve, owl.context, "src/a", "t-2") == "RESERVATION_STALE_FOUND"
+    reserve(owl.context, "src/a", "t-2", takeover_stale=True)
     assert standing(fox) == [("owl", "src/a")]
-    assert [notice.kind for notice in notices(fox)] == ["lost-reservation"]
+    assert [notice.kind for notice in notices(fox.context)] == ["lost-reservation"]
 
 
 def test_an_expired_reservation_is_retired_once_without_dirtying_the_tree(repo):
     fox, owl = repo.tracker("fox", clock=Clock(-6)), repo.tracker("owl")
-    reserve(fox, "src", "t-1", ttl=5)
+    reserve(fox.context, "src", "t-1", ttl=5)
     repo.commit()
-    assert reserved_by_others(owl, "src/a.py") == []
-    assert refusal(release, repo.tracker("fox"), "src") == "RESERVATION_NOT_FOUND"
-    assert refusal(reserve, owl, "src", "t-2") == "RESERVATION_STALE_FOUND"
+    assert reserved_by_others(owl.context, "src/a.py") == []
+    assert refusal(release, repo.context("fox"), "src") == "RESERVATION_NOT_FOUND"
+    assert refusal(reserve, owl.context, "src", "t-2") == "RESERVATION_STALE_FOUND"
     assert [data(repo, "status")["summary"]["expired"] for _ in range(2)] == [1, 0]
     assert repo.git("status", "--porcelain") == ""
-    assert reserve(owl, "src", "t-2").state == "active"
+    assert reserve(owl.context, "src", "t-2").state == "active"
 
 
 def test_hooks_can_ask_whether_a_path_is_anothers(repo, world):
     fox, owl = repo.tracker("fox"), repo.tracker("owl")
-    reserve(fox, "src/api", "t-1")
-    assert reserved_by_others(owl, str(repo.path / "src/api/new.py"))[0].holder.name == "fox"
+    reserve(fox.context, "src/api", "t-1")
+    assert reserved_by_others(owl.context, str(repo.path / "src/api/new.py"))[0].holder.name == "fox"
     for tracker, path in ((fox, "src/api/new.py"), (owl, "src"), (owl, str(world.root / "src/api"))):
-        assert reserved_by_others(tracker, path) == []
+        assert reserved_by_others(tracker.context, path) == []
 
 
 def test_of_racing_processes_exactly_one_reserves(repo):
@@ -146,41 +148,41 @@ def test_of_racing_processes_exactly_one_reserves(repo):
 def test_overlaps_made_offline_settle_alike_in_every_clone(world, order):
     left, right = world.team(2, synced=False)
     fox, owl = left.tracker("fox"), right.tracker("owl")
-    reserve(fox, "src", "t-1")
-    reserve(owl, "src/a.py", "t-2")
-    reserve(owl, "docs", "t-2")
-    reserve(fox, "src", "t-1")  # extending it does not put it behind the other
+    reserve(fox.context, "src", "t-1")
+    reserve(owl.context, "src/a.py", "t-2")
+    reserve(owl.context, "docs", "t-2")
+    reserve(fox.context, "src", "t-1")  # extending it does not put it behind the other
     exchange(*[fox, owl][::order])
     assert standing(fox) == standing(owl) == [("fox", "src"), ("owl", "docs")]
-    assert notices(fox) == []
-    assert "You lost your reservation of src/a.py: src is reserved by fox" in notices(owl)[0].line
-    release(fox, "src")
+    assert notices(fox.context) == []
+    assert "You lost your reservation of src/a.py: src is reserved by fox" in notices(owl.context)[0].line
+    release(fox.context, "src")
     owl.sync()
     assert standing(fox) == standing(owl) == [("owl", "docs")]
-    assert notices(owl) == []
+    assert notices(owl.context) == []
 
 
 def test_once_clones_sync_a_reservation_holds_across_them_at_once(two_clones):
     clock = Clock()
     fox, owl = two_clones[0].tracker("fox", clock=clock), two_clones[1].tracker("owl", clock=clock)
-    reserve(fox, "src", "t-1")
+    reserve(fox.context, "src", "t-1")
     clock.minutes = 12
-    presence.heartbeat(fox)
+    heartbeat(fox.context)
     clock.minutes = 20
-    assert refusal(reserve, owl, "src", "t-2", takeover_stale=True) == "RESERVATION_CONFLICT"
-    release(fox, "src")
-    assert reserve(owl, "src", "t-2").state == "active"
+    assert refusal(reserve, owl.context, "src", "t-2", takeover_stale=True) == "RESERVATION_CONFLICT"
+    release(fox.context, "src")
+    assert reserve(owl.context, "src", "t-2").state == "active"
 
 
 def test_a_rival_that_arrives_during_the_push_is_a_conflict(two_clones, monkeypatch):
     fox, owl = two_clones[0].tracker("fox", clock=Clock(-1)), two_clones[1].tracker("owl")
-    publish = reservations.publish
+    publish = network.publish
 
-    def after_the_rival(tracker):
-        monkeypatch.setattr(reservations, "publish", publish)
-        reserve(fox, "src", "t-1")
-        return publish(tracker)
+    def after_the_rival(ctx):
+        monkeypatch.setattr(network, "publish", publish)
+        reserve(fox.context, "src", "t-1")
+        return publish(ctx)
 
-    monkeypatch.setattr(reservations, "publish", after_the_rival)
-    assert refusal(reserve, owl, "src", "t-2") == "RESERVATION_CONFLICT"
-    assert (standing(owl), notices(owl)) == ([("fox", "src")], [])
+    monkeypatch.setattr(network, "publish", after_the_rival)
+    assert refusal(reserve, owl.context, "src", "t-2") == "RESERVATION_CONFLICT"
+    assert (standing(owl), notices(owl.context)) == ([("fox", "src")], [])

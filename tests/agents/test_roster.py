@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from bd.agents import presence, roster
+from bd.agents import roster
+from bd.api.teamwork import heartbeat
 from bd.errors import Refused
 from tests.agents.helpers import Clock, code, data, events, register
 
@@ -77,7 +78,7 @@ def test_the_list_shows_holders_who_never_registered_and_who_has_gone_quiet(repo
 
 def test_liveness_follows_the_minutes_of_silence(repo):
     register(repo, "fox")
-    grades = [roster.require(repo.tracker(clock=Clock(m)), "fox").liveness for m in (14, 15, 29, 30, 59, 60)]
+    grades = [roster.require(repo.context(clock=Clock(m)), "fox").liveness for m in (14, 15, 29, 30, 59, 60)]
     assert grades == ["active", "stale", "stale", "evicted", "evicted", "idle"]
 
 
@@ -114,22 +115,22 @@ def test_a_heartbeat_pushes_a_due_renewal_so_that_other_clones_cannot_take_over(
     two_clones[0].commit()
     tip = world.remote.git("rev-parse", "beads-log")
     clock.minutes = 5
-    assert (presence.heartbeat(holder), world.remote.git("rev-parse", "beads-log")) == (None, tip)
+    assert (heartbeat(holder.context)[1], world.remote.git("rev-parse", "beads-log")) == (None, tip)
     clock.minutes = 12
-    assert presence.heartbeat(holder) is True
+    assert heartbeat(holder.context)[1] is True
     clock.minutes = 19
     rival.sync()
-    assert roster.require(rival, "slow").liveness == "active"
+    assert roster.require(rival.context, "slow").liveness == "active"
     clock.minutes = 50
     holder.attend()  # an ordinary command writes the renewal, but uses no network
-    assert presence.heartbeat(holder) is True
+    assert heartbeat(holder.context)[1] is True
     assert two_clones[0].git("status", "--porcelain") == ""
     clock.minutes = 100
     rival.sync()
     with pytest.raises(Refused, match="already claimed by slow"):
         rival.claim(bead.id, takeover=True)
     two_clones[0].git("remote", "set-url", "origin", world.root / "gone")
-    assert presence.heartbeat(holder) is False
+    assert heartbeat(holder.context)[1] is False
 
 
 def test_adopted_agents_show_in_both_shapes(repo):

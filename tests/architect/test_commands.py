@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import BD
+from tests.support import BD, changing
 
 SIMPLE = "Extract the totals from supplier invoices"
 SIMILAR = "Extract totals from scanned supplier invoices"
@@ -170,7 +170,7 @@ def test_a_skill_written_by_hand_takes_feedback_too(repo):
 
 
 def test_values_from_a_newer_release_are_passed_over(repo):
-    with repo.tracker().change() as change:
+    with changing(repo.tracker()) as change:
         change.put("skill", "odd", {"architecture": "simple"})
         change.add_entry("skill", "odd", architecture="simple", fit="perfect", satisfaction=4, mood="calm")
         change.add_entry("skill", "odd", architecture="swarm", satisfaction=1)

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from bd.errors import BdError
 from bd.interop.merging import merge_files
-from bd.interop.records import ALIASES, FIELD_KINDS
+from bd.model.upstream import ALIASES, FIELD_KINDS
 from bd.text import limits
-from bd.tracker.exchange import export_lines
+from bd.tracker.exporting import export_lines
 from bd.tracker.importing import import_data
 from tests.compat.upstream import LIVE, comment, edge, files_of, ids, jsonl, parse, record
 
@@ -166,12 +166,12 @@ def test_any_file_is_imported_or_named_and_what_comes_out_reads_again(world):
         assert merged == merge_files(merged, merged, merged) or b"\0" in merged or b"\r" in merged
         unique = f'"id": "r{next(runs)}'.encode()
         try:
-            report = import_data(tracker, [(data.replace(b'"id": "', unique), "fuzz")], skip_damaged=True)
+            report = import_data(tracker.context, [(data.replace(b'"id": "', unique), "fuzz")], skip_damaged=True)
         except BdError as error:
             assert error.message.startswith("fuzz:")
             return
-        export = "".join(export_lines(tracker, everything=True, only=report.changed)).encode()
-        again = import_data(tracker, [(export, "export")], dry_run=True)
+        export = "".join(export_lines(tracker.context, everything=True, only=report.changed)).encode()
+        again = import_data(tracker.context, [(export, "export")], dry_run=True)
         assert (again.changed, again.left_out) == ([], [])
 
     check()

@@ -3,6 +3,7 @@
 import click
 
 from bd.cli import table
+from bd.cli.clicking import to_click
 from tests.compat.upstream import LIVE, edge, ids, jsonl, record
 
 FIELDS = """--title= -d= --description= --body= -m= --message= --body-file= --description-file= --stdin --design=
@@ -54,7 +55,7 @@ def test_each_flag_exists_and_takes_a_value_where_upstreams_does():
     missing = []
     for words, flags in FLAGS.items():
         name, _, inner = words.partition(" ")
-        command = table.load(name)
+        command = to_click(name, table.load(name))
         command = command.commands[inner] if inner else command
         options = [option for option in command.params if isinstance(option, click.Option)]
         known = {flag + "=" * (not o.is_flag) for o in options for flag in (*o.opts, *o.secondary_opts)}

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bd.errors import BdError, InvalidInput, LimitExceeded
+from bd.model.expression import MOST_COMPARISONS, MOST_NESTING
+from bd.store.query import FIELDS, restate
 from bd.text.times import parse_time
-from bd.tracker.query import FIELDS, restate
-from bd.tracker.query_syntax import MOST_COMPARISONS, MOST_NESTING
 from tests.compat.upstream import LIVE, comment, edge, ids, jsonl, record
 
 BEADS = [
@@ -88,7 +88,7 @@ def test_every_field_and_operator(matching):
         "id=q-b": "b",
         "id=q-b*": "b bc",
         "id!='q-b*'": "a",
-        "id=q-d": "",
+        "id=q-d": "d",
         "spec=S-*": "b",
         "spec_id=S": "",
         "parent=q-a": "b",

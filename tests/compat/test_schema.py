@@ -2,29 +2,25 @@
 
 import shlex
 
-import click
 import jsonschema
 import pytest
 
-from bd.cli import table
-from bd.cli.schemas.catalog import OUTPUTS, WITHOUT_SCHEMA, json_schema
+from bd.cli import outputs
+from bd.views.schemas import json_schemas
 from tests.compat.schema_sessions import SESSIONS
 from tests.compat.upstream import jsonl, record
 
+OUTPUTS, WITHOUT_SCHEMA = outputs.outputs(), outputs.without_schema()
 # The names that stand for something other than a command.
 OTHER_NAMES = {"error", "agent error", "help", "ready explain", "reflect stats", "route stats"}
 
 
-def commands(command=None, path=()):
-    """Every command that can be run, by its words."""
-    if command is None:
-        return {key: found for name in table.names() for key, found in commands(table.load(name), (name,)).items()}
-    if not isinstance(command, click.Group):
-        return {" ".join(path): command}
-    context, found = click.Context(command), {}
-    for name in command.list_commands(context):
-        found |= commands(command.get_command(context, name), path if name == "default" else (*path, name))
-    return found
+def json_schema(name):
+    return json_schemas({name: OUTPUTS[name]})[name]
+
+
+def commands():
+    return dict(outputs.commands())
 
 
 def steps(session):

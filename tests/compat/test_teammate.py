@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bd.text.times import format_time, parse_time
-from bd.tracker.exchange import export_lines, write_snapshot
+from bd.tracker.exporting import export_lines, write_snapshot
 from tests.compat.upstream import LIVE, adopt, as_upstream_keeps_it, comment, edge, ids, jsonl, parse, record, soon
 
 
@@ -270,11 +270,11 @@ def test_any_turns_of_edits_and_exchanges_lose_nothing(world):
                 else:
                     tracker.update(bead, **({"add_labels": [word]} if field == "labels" else {field: word}))
             elif turn == "flush":
-                write_snapshot(tracker)
+                write_snapshot(tracker.context)
             else:
                 send(theirs)
                 if turn == "pull":
-                    theirs = keep(json.loads(next(export_lines(tracker, only=[bead]))))
+                    theirs = keep(json.loads(next(export_lines(tracker.context, only=[bead]))))
             tracker.get(bead)
         result = tracker.get(bead)
         assert (result.title, result.description) == (expected["title"], expected["description"])

@@ -38,7 +38,7 @@ def drive(server, scenario):
 
 
 def in_process(repo, **options):
-    return build_server(lambda directory: Tracker.open(repo.path / directory), **options)
+    return build_server(lambda directory: Tracker.open(repo.path / directory).context, **options)
 
 
 def test_the_sdks_client_drives_a_bead_from_route_to_close_over_stdio(repo):

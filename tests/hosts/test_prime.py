@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from bd.agents.messages import send
+from bd.api.learning import remember
+from bd.api.teamwork import send
 from bd.cli import table
-from bd.learning.remembering import remember
-from bd.session.prime import LAWS
+from bd.views.priming import LAWS
 
 GATES = "gates:\n  typecheck: none\n  lint: none\n  test: git --version"
 
@@ -17,7 +17,7 @@ def test_the_first_two_kilobytes_restore_a_lost_context_in_a_crowded_tracker(rep
     tracker, long = repo.tracker(), filler * 80
     tracker.create_many([{"title": f"Task {n} {long}"[:400], "description": long} for n in range(300)])
     for n in range(30):
-        remember(tracker, f"Lesson {n}: {long}", key=f"lesson-{n}")
+        remember(tracker.context, f"Lesson {n}: {long}", key=f"lesson-{n}")
     for other in tracker.ready(limit=12):
         tracker.claim(other.id)
     mine = tracker.create(f"Mend the cache {long}"[:400], issue_type="bug").id
@@ -39,11 +39,11 @@ def test_the_first_two_kilobytes_restore_a_lost_context_in_a_crowded_tracker(rep
 
 def test_messages_come_before_ready_work_and_fitting_memories_before_newer_ones(repo, tracker):
     mine = repo.create("Invoice totals round the wrong way")
-    remember(tracker, "Invoice totals round half to even, never the wrong way up", key="rounding")
-    remember(tracker, "Deploys wait for the nightly backup", key="deploys")
+    remember(tracker.context, "Invoice totals round half to even, never the wrong way up", key="rounding")
+    remember(tracker.context, "Deploys wait for the nightly backup", key="deploys")
     repo.bd("start", mine)
     repo.bd("agent", "register", "--name", "tester", "--role", "dev")
-    send(repo.tracker("ana"), "tester", mine, "BLOCKED", "Need the schema", "Soon, please")
+    send(repo.context("ana"), "tester", mine, "BLOCKED", "Need the schema", "Soon, please")
     text = repo.bd("prime")
     places = [text.index(part) for part in ("You hold", "ana is blocked", "## Ready", "[rounding]", "[deploys]")]
     assert places == sorted(places)

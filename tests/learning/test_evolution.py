@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import changing
+
 ROUTING = ".beads/workflows/routing.yaml"
 GAP = "Uploads are not size-limited"
 
@@ -9,7 +11,7 @@ def finish(repo, *review, **route):
     tracker = repo.tracker()
     bead = tracker.create("A task").id
     if route:
-        with tracker.change() as change:
+        with changing(tracker) as change:
             change.fact(bead, "route", **route)
     tracker.close(bead)
     if review:

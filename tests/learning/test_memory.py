@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from bd.api.finishing import on_failure
+from bd.api.learning import remember
 from bd.learning.recall import recall, relevant_memories
-from bd.learning.recurrence import on_failure
-from bd.learning.remembering import remember
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 TRAP = "Redis KEYS freezes production; iterate with SCAN"
@@ -66,8 +66,8 @@ def test_the_same_text_again_is_a_recurrence(repo):
 
 
 def test_another_fix_for_the_same_error_is_kept_and_counted(tracker):
-    remember(tracker, "KeyError: 'xi' in tax.py; add the row", key="first", kind="fix")
-    second = remember(tracker, "KeyError: 'xi' in vat.py; load one table", kind="fix")
+    remember(tracker.context, "KeyError: 'xi' in tax.py; add the row", key="first", kind="fix")
+    second = remember(tracker.context, "KeyError: 'xi' in vat.py; load one table", kind="fix")
     assert (second.recurred.key, second.recurred.recurrences) == ("first", 1)
     assert second.memory.value.endswith("load one table")
 
@@ -89,9 +89,9 @@ def test_counts_made_in_two_clones_add_up_and_forgetting_spreads(two_clones):
 
 
 def test_a_failure_counts_once_per_bead_however_often_it_runs(tracker):
-    remember(tracker, "KeyError: 'xi'; add the row", kind="fix")
+    remember(tracker.context, "KeyError: 'xi'; add the row", kind="fix")
     counts = [
-        on_failure(tracker, bead, "E  KeyError: 'xi'")[0].memory.recurrences
+        on_failure(tracker.context, bead, "E  KeyError: 'xi'")[0].memory.recurrences
         for bead in (None, None, "t-1", "t-1", "t-2")
     ]
     assert counts == [1, 1, 1, 1, 2]
@@ -104,8 +104,8 @@ def test_recall_cites_what_fits_and_is_otherwise_silent(repo):
 
 
 def test_an_error_from_the_same_template_about_something_else_is_not_recalled(tracker):
-    remember(tracker, "ModuleNotFoundError: No module named 'yaml'; install the extra", kind="fix")
-    assert recall(tracker, "ModuleNotFoundError: No module named 'lxml'") == []
+    remember(tracker.context, "ModuleNotFoundError: No module named 'yaml'; install the extra", kind="fix")
+    assert recall(tracker.context, "ModuleNotFoundError: No module named 'lxml'") == []
 
 
 def test_an_imported_memory_is_recalled(repo):
@@ -116,8 +116,8 @@ def test_an_imported_memory_is_recalled(repo):
 
 @pytest.mark.parametrize("text", ['" OR NEAR( * ^ text: \x00', "\n\n", "a/" * 500_000, "\ud800 redis"])
 def test_any_text_can_be_asked_about(tracker, text):
-    remember(tracker, TRAP)
-    assert recall(tracker, text) == []
+    remember(tracker.context, TRAP)
+    assert recall(tracker.context, text) == []
 
 
 def test_a_decision_is_recalled_until_it_is_superseded(repo):
@@ -130,10 +130,10 @@ def test_a_decision_is_recalled_until_it_is_superseded(repo):
 
 def test_a_session_starts_with_what_fits_then_what_recurs_then_what_is_new(tracker):
     for key, text in (("fits", TRAP), ("recurs", "Seeds wipe staging"), ("recurs", "Seeds wipe staging")):
-        remember(tracker, text, key=key)
+        remember(tracker.context, text, key=key)
     for key in ("older", "newest"):
-        remember(tracker, f"The {key} remark", key=key)
-    chosen, total = relevant_memories(tracker, "scan the redis keys", limit=3)
+        remember(tracker.context, f"The {key} remark", key=key)
+    chosen, total = relevant_memories(tracker.context, "scan the redis keys", limit=3)
     assert ([memory.key for memory in chosen], total) == (["fits", "recurs", "newest"], 4)
 
 

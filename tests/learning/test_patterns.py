@@ -4,6 +4,7 @@ from bd.learning import reflection
 from bd.learning.patterns import detect
 from bd.learning.reflection import Reflection
 from bd.learning.sameness import gist, same_point
+from tests.support import changing
 
 TWICE = {"lint": {"runs": 3, "failures": 2, "passed": True}}
 WORDINGS = ["Add more tests for edge cases", "Should have tested the edge cases", "edge-case test coverage was thin"]
@@ -35,13 +36,13 @@ def test_a_pattern_ends_when_its_first_task_leaves_the_window_of_50(repo, tracke
     tasks = AT_THRESHOLD[kind]
 
     def record(number, facts, review):
-        with tracker.change() as change:
+        with changing(tracker) as change:
             change.put(reflection.SPACE, f"t-{number}", {"facts": facts})
             change.add_entry(reflection.SPACE, f"t-{number}", **review)
 
     for number, task in enumerate(tasks):
         record(number, *task)
-    with tracker.change() as change:
+    with changing(tracker) as change:
         for number in range(len(tasks), 50):
             change.put(reflection.SPACE, f"t-{number}", {"facts": {}})
     (pattern,) = repo.json("patterns")

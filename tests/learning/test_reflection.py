@@ -1,7 +1,9 @@
 import pytest
 from ruamel.yaml import YAML
 
-from bd.learning.closing import on_close
+from bd.learning.lessons import stage_lessons
+from bd.tracker.transaction import transaction
+from tests.support import changing
 
 REVIEW = """\
 reflection:
@@ -36,7 +38,7 @@ def test_a_close_records_the_facts_and_what_they_show(repo):
     tracker = repo.tracker(clock=lambda: now[0])
     bead = tracker.claim(tracker.create("Ship it").id).id
     chain = [{"skill": "backend-engineer", "tokens": 300, "form": "summary"}]
-    with tracker.change() as change:
+    with changing(tracker) as change:
         change.fact(
             bead, "route", request="Add export", category="new_feature", chain=chain, compressions=1, clarifications=1
         )
@@ -74,9 +76,10 @@ def test_a_close_records_the_facts_and_what_they_show(repo):
 
 def test_a_smooth_task_gets_no_invented_lesson_and_learning_twice_writes_nothing(repo, tracker, done):
     assert repo.json("reflect", done, "--show")["improvements"] == []
-    size = tracker.replica.journal.size()
-    on_close(tracker, done)
-    assert tracker.replica.journal.size() == size
+    size = tracker.context.replica.journal.size()
+    with transaction(tracker.context) as tx:
+        stage_lessons(tx, tx.beads.get(done))
+    assert tracker.context.replica.journal.size() == size
 
 
 def test_the_questions_cover_five_dimensions(repo, done):

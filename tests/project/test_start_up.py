@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
-from bd.cli import everyday, table
-from bd.cli.arguments import Arguments
+from bd.cli import clicking, outputs
+from bd.errors import InvalidInput
 
+COMMANDS = dict(outputs.commands())
 PROBE = """
 import click, json, os, sqlite3, sys
 base = set(sys.modules)
@@ -71,30 +72,48 @@ def test_an_everyday_command_loads_little_beyond_click_json_and_sqlite(repo, wor
         *((line, True) for line in ("ready --json", "--json list --brief", "show t-one t-missing --json", "query (")),
         *((line, True) for line in ("route implement a search box", "route hmm --format json", "search -1")),
         *((line, True) for line in ("prime --actor ana -C .beads", "list -C nowhere", "show t-one --json=false")),
+        *((line, True) for line in ("ready -n 1", "create Two -p 1 -l a,b", "update t-one --notes x", "start t-one")),
         *((f"host-hook claude prompt {flags}", True) for flags in ("", "--stealth --plugin")),
-        *((line, False) for line in ("ready -n 1", "ready extra", "show", "-h list", "list --help", "list --json=no")),
+        *((line, False) for line in ("ready extra", "ready -n x", "-h list", "list --help", "list --no-such-flag")),
     ],
 )
-def test_a_line_without_flags_of_its_own_skips_click_and_ends_as_it_would_with_it(repo, line, is_direct):
+def test_only_help_and_wrong_lines_load_click(repo, line, is_direct):
     repo.create("The first", "--id", "t-one")
     prompt = json.dumps({"cwd": str(repo.path), "prompt": "implement a search box"})
     probe = """import os, sys
 from bd.cli.main import main
 print(main(sys.argv[1:], os.environ), "click" in sys.modules, end="")"""
-
-    def outcome(*words):
-        done = subprocess.run(
-            [sys.executable, "-c", probe, *words], cwd=repo.path, input=prompt, capture_output=True, text=True
-        )
-        printed, _, used_click = done.stdout.rpartition(" ")
-        return printed, done.stderr, used_click == "True"
-
-    *direct, used_click = outcome(*line.split())
-    assert used_click != is_direct
-    assert outcome(*line.split(), "--") == (*direct, True)
+    done = subprocess.run(
+        [sys.executable, "-c", probe, *line.split()], cwd=repo.path, input=prompt, capture_output=True, text=True
+    )
+    assert done.stdout.endswith(f" {not is_direct}")
 
 
-@pytest.mark.parametrize("name", [*everyday.WITH_WORDS, *everyday.WITHOUT_WORDS])
-def test_no_flag_of_such_a_command_is_taken_for_a_global_one(name):
-    flags = {flag for option in table.load(name).params for flag in option.opts if flag.startswith("-")}
-    assert Arguments(sorted(flags)).preview() == (flags, ())
+def lines_for(command):
+    """The arguments alone, and then each flag once and twice, with values that fit and values that do not."""
+    words = ["w"] * sum(1 for one in command.parameters if not one.flags)
+    needed = [(one.flags[0], "1") for one in command.parameters if one.flags and one.required]
+    yield from ((needed, given) for given in (words, [], [*words, "extra"]))
+    for flag, one in command.options().items():
+        for value in [None] if one.is_switch else ["1", "-1", "x", "", "a,b", *map(str.upper, one.choices)]:
+            yield [*needed, (flag, value)], words
+            yield [*needed, (flag, value), (flag, None if one.is_switch else "2")], words
+
+
+@pytest.mark.parametrize(("name", "command"), COMMANDS.items(), ids=COMMANDS)
+def test_the_quick_reader_and_click_agree_on_every_flag(name, command):
+    def keywords(given):
+        try:
+            return {one.name: one.value(values) for one, values in given.items() if one.name}
+        except InvalidInput as error:
+            return error.message
+
+    for options, words in lines_for(command):
+        try:
+            by_click = keywords(clicking.read(name, command, options, words))
+        except InvalidInput:
+            by_click = None
+        if (quickly := command.read(options, words)) is not None:
+            assert keywords(quickly) == by_click, (options, words)
+        elif len(dict(options)) == len(options):  # click alone forgives a bad value that a later one replaces
+            assert by_click is None, (options, words)

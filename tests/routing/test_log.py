@@ -1,6 +1,6 @@
 import pytest
 
-from bd.routing import history
+from bd.routing import antecedents
 from bd.routing.log import FILE, OLDER_FILE, ROTATE_BYTES, RoutingLog, loggable
 from bd.routing.metrics import measure
 from bd.text.times import DAY
@@ -88,7 +88,7 @@ def test_an_empty_log_claims_nothing():
 
 
 def test_a_follow_up_means_the_task_it_names_or_else_the_latest():
-    tasks = history.tasks_in(
+    tasks = antecedents.tasks_in(
         [
             decision(request="hmm", category="unknown", time=DAY + 3),
             decision(request="document the export", time=DAY + 2, correction={"category": "document"}),
@@ -97,5 +97,5 @@ def test_a_follow_up_means_the_task_it_names_or_else_the_latest():
         ],
         DAY + 4,
     )
-    assert history.antecedent("same for the footer", tasks)[:2] == ("document the export", "document")
-    assert history.antecedent("same for the mobile header", tasks).request == "the header overlaps"
+    assert antecedents.antecedent("same for the footer", tasks)[:2] == ("document the export", "document")
+    assert antecedents.antecedent("same for the mobile header", tasks).request == "the header overlaps"

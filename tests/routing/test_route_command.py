@@ -4,8 +4,8 @@ import os
 import pytest
 
 from bd.routing.log import RoutingLog
-from bd.session.route import CORRECTIONS, Router
-from tests.support import finish
+from bd.routing.router import CORRECTIONS
+from tests.support import changing, finish
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 BUG = "The login page crashes with a 500 error"
@@ -165,14 +165,14 @@ def test_correcting_again_replaces_the_first_correction(repo, tracker):
     repo.bd("route", "Water the bonsai cluster", "--correct", "optimize")
     repo.bd("route", "--correct", "DESIGN", "water the Bonsai cluster!")
     assert repo.json("route", "Water the bonsai cluster")["mode"] == "DESIGN"
-    assert tracker.records.count(CORRECTIONS) == 1
+    assert tracker.context.records.count(CORRECTIONS) == 1
 
 
 def test_examples_in_the_table_teach_too_and_labels_from_a_later_release_are_passed_over(repo, tracker):
     repo.write(OVERRIDE, "examples: [{text: Water the bonsai cluster, category: optimize}]")
-    with tracker.change() as change:
+    with changing(tracker) as change:
         change.put(CORRECTIONS, "later", {"text": BUG, "category": "incident", "mode": "DEBUG"}, text="login page")
-    assert [Router(tracker).route(text)["category"] for text in ("water the bonsai cluster", BUG)] == [
+    assert [tracker.route(text)["category"] for text in ("water the bonsai cluster", BUG)] == [
         "optimize",
         "bug",
     ]
@@ -180,7 +180,7 @@ def test_examples_in_the_table_teach_too_and_labels_from_a_later_release_are_pas
 
 def test_an_old_correction_holds_after_hundreds_of_others(repo, tracker):
     repo.bd("route", "Water the bonsai cluster", "--correct", "optimize")
-    with tracker.change() as change:
+    with changing(tracker) as change:
         for number in range(300):
             text = f"cluster job {number}"
             change.put(CORRECTIONS, text, {"text": text, "category": "devops", "mode": "IMPLEMENT"}, text=text)
@@ -230,5 +230,5 @@ def test_once_cached_routing_loads_no_heavy_library(world, in_workspace):
     folder.bd("route", BUG)
     result = finish(folder.spawn("route", BUG, env={"PYTHONPROFILEIMPORTTIME": "1"}))
     imported = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
-    assert "bd.session.route" in imported and "DEBUG" in result.out
+    assert "bd.routing.router" in imported and "DEBUG" in result.out
     assert not imported & {"pydantic", "ruamel.yaml", "rich", "git", "filelock"}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from bd.tracker.exchange import export_lines
+from bd.tracker.exporting import export_lines
 
 # `make soak` raises this to run the randomised tests for longer.
 SOAK = int(os.environ.get("SOAK", "1"))
@@ -30,9 +30,9 @@ class Clock:
 
 def everything(tracker):
     """All that a tracker can answer, for comparing two of them."""
-    beads = tracker.select().beads()
+    beads = tracker.context.select().beads()
     return {
-        "export": list(export_lines(tracker, everything=True)),
+        "export": list(export_lines(tracker.context, everything=True)),
         "detail": {bead.id: (bead.detail, bead.blocked) for bead in beads},
         "ready": [bead.id for bead in tracker.ready()],
     }

@@ -101,7 +101,7 @@ def test_random_histories_converge_with_every_write_kept_and_one_confirmed_holde
     simulation.settle()
     fresh = world.clone(world.remote, "fresh").tracker()
     assert all(everything(tracker) == everything(fresh) for tracker in simulation.trackers)
-    assert sorted(bead.id for bead in fresh.select().beads()) == sorted(simulation.beads)
+    assert sorted(bead.id for bead in fresh.context.select().beads()) == sorted(simulation.beads)
     assert all(text in fresh.get(bead).notes.splitlines() for bead, text in simulation.notes)
     assert all(fresh.get(bead).claim.holder.name == holder for bead, holder in simulation.confirmed.items())
     assert fresh.warnings() == []

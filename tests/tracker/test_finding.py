@@ -3,8 +3,7 @@
 import pytest
 
 from bd import BdError
-from bd.tracker import search
-from bd.tracker.index import substrings
+from bd.store import search, substrings
 
 
 @pytest.fixture(params=[0, 2, 200], ids=["indexed", "partly indexed", "scanned"])

@@ -8,12 +8,12 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from bd.ledger.events import make_event, parse_event, read_events
+from bd.model.fold.applying import fold_bead
+from bd.model.fold.ops import Op, subject_of
+from bd.store import substrings
+from bd.store.index import Index
+from bd.store.intake import Intake
 from bd.text.times import format_time
-from bd.tracker.fold.bead import fold_bead
-from bd.tracker.fold.ops import Op, subject_of
-from bd.tracker.index import substrings
-from bd.tracker.index.database import Index
-from bd.tracker.intake import Intake
 from tests.tracker.helpers import SOAK
 
 IDS = ["a", "b", "c", "d"]

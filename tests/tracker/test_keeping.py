@@ -8,6 +8,7 @@ import pytest
 
 from bd import Tracker
 from bd.errors import BdError
+from bd.store.commits import seal
 from tests.tracker.helpers import home, log_files, titles
 
 
@@ -40,7 +41,7 @@ def test_a_new_index_logs_nothing_twice(repo, tracker):
     tracker.create("one")
     repo.commit()
     tracker.create("two")
-    tracker.replica.rebuild()
+    tracker.context.replica.rebuild()
     tracker.create("three")
     assert sum(len(path.read_bytes().splitlines()) for path in log_files(repo)) == 3
 
@@ -123,7 +124,7 @@ def test_threads_with_a_tracker_each_lose_nothing_while_the_index_is_rebuilt(rep
             for step in range(5):
                 tracker.note(tracker.create(f"{number}-{step}").id, "a note")
                 if step == number:
-                    tracker.replica.rebuild()
+                    tracker.context.replica.rebuild()
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
@@ -136,8 +137,10 @@ def test_half_a_line_that_a_killed_writer_left_is_taken_back_unless_git_has_it(w
     bead = tracker.create("one")
     (log,) = log_files(repo)
     before = log.read_bytes()
-    line = tracker.seal([{"do": "note", "bead": bead.id, "text": "in flight"}]).line
-    tracker.replica.journal.append([line])
+    line = seal(
+        tracker.context.replica, [{"do": "note", "bead": bead.id, "text": "in flight"}], "t", tracker.now()
+    ).line
+    tracker.context.replica.journal.append([line])
     log.write_bytes(before + line[:60])
     if git_ran:
         repo.git("add", "-A")

@@ -8,6 +8,7 @@ import re
 from unittest import mock
 
 from bd.cli.main import main
+from tests.support import changing
 
 MARKUP = '</script><script>alert(1)</script> [red]x[/red] [/] <img src=x onerror="alert(2)"> :smile: &amp; $data'
 ESCAPES = "\x1b]0;owned\x07 \x1b[2J \x9b5m \u202e"
@@ -71,7 +72,7 @@ def awkward(repo, text):
     )
     tracker = repo.tracker(text)
     tracker.claim("t-a")
-    with tracker.change() as change:
+    with changing(tracker) as change:
         change.note("t-a", text)
         change.fact("t-a", "handoff", learned=text, to=text)
         change.fact("t-a", "gate", gate=text, command=text, status="fail", seconds=1, tail=text)

@@ -8,6 +8,7 @@ import pytest
 
 from bd.text.times import DAY, HOUR, SECOND, parse_time
 from bd.views.page.trends import trends
+from tests.support import changing
 from tests.views.scenes import MARKUP, adopt, awkward, checkout, record
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and a pseudo-terminal")
@@ -131,7 +132,7 @@ def test_trends_count_closes_and_real_runs_up_to_the_latest_activity(repo):
     now = [parse_time("2024-03-05T12:00:00", local=True)]  # a Tuesday
     tracker = repo.tracker(clock=lambda: now[0])
     first, second = tracker.create("first"), tracker.create("second")
-    with tracker.change() as change:
+    with changing(tracker) as change:
         for status, seconds, reused in (
             ("fail", 1, False),
             ("timeout", 9, False),
@@ -143,7 +144,7 @@ def test_trends_count_closes_and_real_runs_up_to_the_latest_activity(repo):
     now[0] += DAY
     tracker.close(second.id, "no", wontfix=True)
 
-    found = trends(tracker.select().beads(), now[0] + 400 * DAY)
+    found = trends(tracker.context.select().beads(), now[0] + 400 * DAY)
 
     def last(periods):
         return [{name: value for name, value in period.items() if value} for period in periods[-2:]]

@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 
-from bd.tracker.bead import Bead
-from bd.views import diagrams, ordering
-from bd.views.graph import Graph
+from bd.api.overview import Web
+from bd.model import graph as ordering
+from bd.model.bead import Bead
+from bd.views import diagrams
+from bd.views.drawing import Graph
 from bd.views.lanes import lane_rows
 from bd.views.page.layout import cells, drawn_edges
 from bd.views.plain import graph_lines
@@ -17,7 +19,7 @@ from tests.views.scenes import MARKUP, adopt, checkout, on_terminal, record, unc
 
 def graph_of(needs):
     beads = [Bead(json.dumps(record(name, needs=needed)), "{}") for name, needed in needs.items()]
-    return Graph(beads, ordering.links((first, name) for name, needed in needs.items() for first in needed), {})
+    return Graph(Web(beads, ordering.links((first, name) for name, needed in needs.items() for first in needed), {}))
 
 
 def test_json_has_upstreams_shape(repo):

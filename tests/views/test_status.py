@@ -1,9 +1,9 @@
 import random
 from itertools import pairwise
 
+from bd.api.overview import status
+from bd.model import graph as ordering
 from bd.text.times import HOUR
-from bd.views import ordering
-from bd.views.holdups import critical_path, holds, worst_holdups
 
 
 def test_the_summary_agrees_with_the_lists(repo):
@@ -56,10 +56,10 @@ def test_holdups_follow_every_kind_of_block_and_count_each_bead_once(tracker):
     tracker.add_dependencies([(ids[source], ids[target], kind) for source, target, kind in edges])
     tracker.close(ids["done"], "done")
 
-    held = holds(tracker)
+    found = status(tracker.context)
 
-    assert [(bead.title, waiting) for bead, waiting in worst_holdups(tracker, held)] == [("root", 4), ("part", 1)]
-    path = [bead.title for bead in tracker.load(critical_path(held))]
+    assert [(bead.title, waiting) for bead, waiting in found.holdups] == [("root", 4), ("part", 1)]
+    path = [bead.title for bead in tracker.load(found.critical_path)]
     assert path in (["root", "left", "epic", "child"], ["root", "right", "epic", "child"])
 
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from bd.tracker.policy import Closing
-from bd.workflow.closing import CloseCheck, EvidenceMissing
-from tests.support import BD
+from bd.tracker.closing import Closing
+from bd.workflow.proving import CloseCheck, EvidenceMissing
+from tests.support import BD, changing
 from tests.workflow.support import TOKEN, gate_command, proof, python, refused, runs, set_gates, started
 
 ALL = ["typecheck", "lint", "test"]
@@ -107,7 +107,7 @@ def test_a_later_failure_on_the_same_content_voids_a_pass(gated):
 def test_an_edit_between_the_gates_and_the_lock_is_caught(gated):
     tracker = gated.tracker()
     bead = tracker.get(started(gated))
-    check = CloseCheck(tracker, bead, Closing())
+    check = CloseCheck(tracker.context, bead, Closing())
     gated.write("app.py", "sneaked in")
     with pytest.raises(EvidenceMissing, match="test: the files have changed since it ran"):
         check.prove(tracker.get(bead.id))
@@ -186,7 +186,7 @@ def test_a_command_in_an_event_is_never_run_or_believed(gated):
     bead = started(gated)
     gated.write("test.txt", "bad")
     content = gated.fails("verify")["content"]
-    with gated.tracker().change() as change:
+    with changing(gated.tracker()) as change:
         change.fact(bead, "gate", gate="test", command=gate_command("planted"), status="pass", content=content)
     assert refused(gated, bead) == ["test"]
     assert "planted" not in runs()

@@ -3,7 +3,8 @@
 import json
 import os
 
-from bd.workflow.evidence import standing
+from bd.workflow.standing import standing
+from tests.support import changing
 from tests.workflow.support import commit, refused, set_gates, started
 
 
@@ -33,7 +34,7 @@ def test_the_briefing_holds_what_the_agent_needs_and_no_more(gated):
     gated.bd("decide", "Count in Redis", "--why", "Two servers now", "--for", bead, "--supersedes", old)
     skill = "---\nname: throttle\ndescription: Design a rate limiter for an endpoint.\n---\nUse buckets."
     gated.write(".agents/skills/throttle/SKILL.md", skill)
-    with gated.tracker("ana").change() as change:
+    with changing(gated.tracker("ana")) as change:
         change.fact(bead, "handoff", incomplete="the burst case")
     text = gated.bd("start", bead)
     for part in (

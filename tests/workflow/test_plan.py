@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
+from bd.api.writing import plan as create_plan
 from bd.errors import BdError, InvalidFile
 from bd.workflow import plan_files
-from bd.workflow.plan import create_plan
 
 YAML = """\
 beads:
@@ -133,7 +133,7 @@ def test_upstream_markdown_is_read_and_no_text_is_dropped(repo):
     ],
 )
 def test_only_a_real_heading_starts_a_bead(tracker, body, description):
-    beads = create_plan(tracker, f"## One\n{body}\n##\xa0Two\n### Labels\n1) __init__\n", "p.md")
+    beads = create_plan(tracker.context, f"## One\n{body}\n##\xa0Two\n### Labels\n1) __init__\n", "p.md")
     assert [(bead.title, bead.description) for bead in beads] == [("One", description), ("Two", "")]
     assert beads[1].labels == ["__init__"]
 
@@ -167,7 +167,7 @@ def test_a_faulty_plan_names_its_line_and_creates_nothing(tracker):
         ("p.md", "## A\n### Dependencies\nthe new API\n", "p.md:2: 'A': 'the new API' is no key or title"),
     ]:
         with pytest.raises(InvalidFile) as raised:
-            create_plan(tracker, text, name)
+            create_plan(tracker.context, text, name)
         assert message in raised.value.message
     assert tracker.count() == 0
 
@@ -175,7 +175,7 @@ def test_a_faulty_plan_names_its_line_and_creates_nothing(tracker):
 def test_a_plan_beyond_the_limit_is_refused(tracker, monkeypatch):
     monkeypatch.setattr(plan_files, "MOST_BEADS", 2)
     with pytest.raises(InvalidFile, match="more than 2 beads"):
-        create_plan(tracker, "[A, B, C]", "p.yaml")
+        create_plan(tracker.context, "[A, B, C]", "p.yaml")
 
 
 def test_a_large_plan_lands_whole_or_not_at_all(repo):
@@ -194,7 +194,7 @@ def test_a_large_plan_lands_whole_or_not_at_all(repo):
 
 def test_a_chain_ten_thousand_deep_works(tracker):
     text = "".join(f"## Step {n}\n### Dependencies\nStep {n + 1}\n" for n in range(9_999)) + "## Step 9999\n"
-    create_plan(tracker, text, "chain.md")
+    create_plan(tracker.context, text, "chain.md")
     assert ([bead.title for bead in tracker.ready()], tracker.blocked(limit=1).total) == (["Step 9999"], 9_999)
 
 
@@ -221,7 +221,7 @@ def test_a_mangled_plan_gives_beads_or_a_clear_error(tracker, sample, edits):
     for position, length, piece in edits:
         text = text[:position] + piece + text[position + length :]
     try:
-        beads = create_plan(tracker, text, name, dry_run=True)
+        beads = create_plan(tracker.context, text, name, dry_run=True)
     except BdError as error:
         assert error.message.startswith(name)
         assert "<entry" not in error.message + error.hint

@@ -1,9 +1,10 @@
+from tests.support import changing
 from tests.workflow.support import TOKEN, commit, gate_command, refused, runs, set_gates, started
 
 
 def routed(repo, checks, *options, mode="RESEARCH"):
     bead = started(repo, *options, mode=mode)
-    with repo.tracker().change() as change:
+    with changing(repo.tracker()) as change:
         change.fact(bead, "route", quality_gates=checks, chain=[])
         change.note(bead, "ok", kind="finding")
     return bead

@@ -33,14 +33,14 @@ def runner(folder, tmp_path):
 )
 def test_only_a_clean_exit_of_every_step_is_a_pass(runner, command, status, code):
     run = runner.run("test", command, 30, "content", runner.new_log())
-    assert (run["status"], run["exit"]) == (status, code)
+    assert (run.status, run.exit) == (status, code)
 
 
 def test_a_timeout_ends_the_whole_process_tree(runner, folder):
     run = runner.run(
         "test", "echo begun; set -m; (sleep 300 & echo $! > pid; wait) & wait", 1, "content", runner.new_log()
     )
-    assert (run["status"], run["exit"], run["tail"]) == ("timeout", None, "begun")
+    assert (run.status, run.exit, run.tail) == ("timeout", None, "begun")
     pid = (folder.path / "pid").read_text().strip()
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
     assert state[:1] in ("", "Z")
@@ -49,8 +49,8 @@ def test_a_timeout_ends_the_whole_process_tree(runner, folder):
 def test_the_tail_is_short_plain_and_redacted_while_the_log_is_whole(runner):
     log = runner.new_log()
     run = runner.run("test", rf"seq 5000; printf '10%%\r\033[31mFAILED\033[0m \377 {TOKEN}\r\n'", 30, "content", log)
-    assert run["tail"].split("\n") == [*map(str, range(4972, 5001)), "FAILED \ufffd [REDACTED]"]
-    assert TOKEN not in run["command"]
+    assert run.tail.split("\n") == [*map(str, range(4972, 5001)), "FAILED \ufffd [REDACTED]"]
+    assert TOKEN not in run.command
     assert Path(log).read_bytes().startswith(b"1\n2\n")
     assert os.stat(log).st_mode & 0o077 == 0
 

@@ -2,300 +2,266 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TypedDict
 
-import click
-
-from bd.agents import messages, presence, reservations, roster, scopes
-from bd.agents.acting import acting_as, bead_meant
-from bd.agents.stored import shown_time
-from bd.cli.agent_text import agent_lines, message_lines, message_row, unshared_lines
+from bd.api import opening, teamwork
+from bd.api.opening import Context
+from bd.api.teamwork import Message, Profile, Reservation, shown_time
 from bd.cli.app import App
-from bd.cli.envelope import Enveloped, reply
+from bd.cli.declaring import Group, argument, option, switch
+from bd.cli.envelope import Reply, enveloped, reply
 from bd.cli.input import long_text
-from bd.cli.options import together
-from bd.errors import BdError
-
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
-
-command = click.Group("agent", help="See other agents, reserve paths and exchange messages.")
-
-_agent_option = click.option("--agent", metavar="NAME", help="Act as this agent; by default, yourself.")
-_classic_id = click.argument("classic_id", metavar="[AGENT]", required=False)
-_bead_option = click.option("--bead", metavar="ID", help="The bead that it is for; by default, the one you hold.")
-_scope = together(
-    click.argument("word", metavar="[PATH]", required=False),
-    click.option("--scope", metavar="PATH", help="A file or folder, from the repository's root."),
-)
-_message = together(
-    click.argument("word", metavar="[MESSAGE]", required=False),
-    click.option("--message", metavar="ID", help="The message's id."),
+from bd.cli.options import single
+from bd.errors import BdError, InvalidInput
+from bd.model.vocabulary import Time
+from bd.views.team import (
+    UNSHARED,
+    ClassicAgent,
+    OutstandingJson,
+    agent_lines,
+    classic_json,
+    message_lines,
+    message_row,
+    outstanding_json,
 )
 
+command = Group("See other agents, reserve paths and exchange messages.")
 
-def _acting(app: App, name: str | None, *, unknown: str = "AGENT_NOT_FOUND") -> BaseTracker:
+_AGENT_OPTION = option("--agent", metavar="NAME", help="Act as this agent; by default, yourself.")
+_CLASSIC_ID = argument("classic_id", metavar="[AGENT]", required=False)
+_BEAD_OPTION = option("--bead", metavar="ID", help="The bead that it is for; by default, the one you hold.")
+_SCOPE = (
+    argument("word", metavar="[PATH]", required=False),
+    single("--scope", metavar="PATH", help="A file or folder, from the repository's root."),
+)
+_MESSAGE = (
+    argument("word", metavar="[MESSAGE]", required=False),
+    single("--message", metavar="ID", help="The message's id."),
+)
+
+
+class LastActivity(TypedDict):
+    agent: str
+    last_activity: Time | None
+
+
+class AgentState(LastActivity):
+    agent_state: str
+
+
+def _usage(app: App, message: str) -> InvalidInput:
+    return InvalidInput(message, code="usage", hint=f"See `{app.path} --help`.")
+
+
+def _acting(app: App, name: str | None, *, unknown: str = "AGENT_NOT_FOUND") -> Context:
     """The tracker as the named agent, for which the call is a sign of life."""
     if name is None:
-        return app.tracker
-    return _attending(app, roster.require(app.tracker, name.strip(), code=unknown).name)
+        return app.ctx
+    ctx = app.ctx.acting_as(teamwork.agent(app.ctx, name, code=unknown).name)
+    app.warn(*opening.attend(ctx))
+    return ctx
 
 
-def _attending(app: App, name: str) -> BaseTracker:
-    tracker = acting_as(app.tracker, name)
-    for loss in tracker.attend():
-        app.warn(loss)
-    return tracker
-
-
-def _either(flag: str, value: str | None, word: str | None) -> str:
+def _either(app: App, flag: str, value: str | None, word: str | None) -> str:
     if (value is None) == (word is None):
-        raise click.UsageError(f"Missing option '{flag}'." if value is None else f"{flag} is given twice.")
-    return word if value is None and word is not None else str(value)
+        raise _usage(app, f"Missing option '{flag}'." if value is None else f"{flag} is given twice.")
+    return str(word if value is None else value)
 
 
-def _bead(tracker: BaseTracker, given: str | None) -> str:
-    if not (bead := bead_meant(tracker, given)) and given is None:
-        raise click.UsageError(f"Missing option '--bead': {tracker.actor} holds no bead to stand in for it.")
+def _bead(app: App, ctx: Context, given: str | None) -> str:
+    if given is not None:
+        return teamwork.bead_meant(ctx, given)
+    if (bead := opening.bead_in_hand(ctx)) is None:
+        raise _usage(app, f"Missing option '--bead': {ctx.actor} holds no bead to stand in for it.")
     return bead
 
 
 def _number(text: str, refusal: Callable[[object], BdError]) -> int:
-    """Not click's integer type, whose failure would have the wrong code."""
+    """Not an option of type int, whose failure would have the wrong code."""
     if not (text.strip().isdecimal() and len(text) < 10):
         raise refusal(text)
     return int(text)
 
 
-def _profile(app: App, name: str | None) -> roster.Profile:
-    name = app.tracker.actor if name is None else name.strip()
-    return roster.find(app.tracker, name) or roster.require(app.tracker, roster.check_id(name))
+def _confirm_shared(app: App, lines: list[str]) -> None:
+    app.confirm([*lines, UNSHARED] if teamwork.awaits_sync(app.ctx) else lines)
 
 
-@command.command("register", cls=Enveloped)
-@click.option("--name", help="Its id; by default, yours.")
-@click.option("--role", required=True, help="What it does. `send --to role:ROLE` reaches it.")
-@click.option("--display", default="", help="A name for people to read.")
-@click.option("--force-update", is_flag=True, help="Change an agent that is registered already.")
-@click.pass_obj
-def register(app: App, name: str | None, role: str, display: str, force_update: bool) -> None:
-    """Give an agent a role. Nothing else needs this."""
-    from bd.agents import registration
-
-    tracker = app.tracker
-    name = tracker.actor if name is None else name
-    profile = registration.register(tracker, name, role, display=display, update=force_update)
-    reply(app, profile.to_json(tracker))
-    app.confirm(f"✓ Registered {profile.name} as {profile.role}")
-
-
-@command.command("list", cls=Enveloped)
-@click.option("--role", help="Only agents with this role.")
-@click.option("--status", help="Only agents in this state.")
-@click.pass_obj
-def list_agents(app: App, role: str | None, status: str | None) -> None:
-    """Show who holds what, and who has gone quiet."""
-    tracker = app.tracker
-    role, status = (role or "").strip(), (status or "").strip().lower()
-    found = [one for one in roster.everyone(tracker) if role in ("", one.role) and status in ("", one.state)]
-    if app.json:
-        return reply(app, [profile.to_json(tracker) for profile in found])
-    nobody = "No agent matches." if role or status else "No agent is registered or holds anything."
-    return app.say([line for profile in found for line in agent_lines(tracker, profile)] or nobody)
-
-
-@command.command("show", cls=Enveloped)
-@_classic_id
-@click.option("--agent", metavar="NAME", help="The agent; by default, yourself.")
-@click.pass_obj
-def show(app: App, classic_id: str | None, agent: str | None) -> None:
-    """Show one agent."""
-    from bd.agents import slots
-
-    # Looking at an agent is no sign of its life, or watching a dead one would keep its claims.
-    tracker = app.tracker
-    profile = _profile(app, agent) if classic_id is None else roster.require(tracker, classic_id.strip())
-    filled = slots.show(tracker, profile)
-    if not app.json:
-        app.say([*agent_lines(tracker, profile), *(f"  {slot}: {bead}" for slot, bead in filled.items() if bead)])
-    elif classic_id is None:
-        reply(app, profile.to_json(tracker))
-    else:
-        app.print_json(
-            {
-                "id": profile.bead.id if profile.bead else profile.name,
-                "title": profile.upstream("title") or f"Agent: {profile.display_name}",
-                "agent_state": profile.state,
-                "last_activity": shown_time(profile.last_seen),
-                **{f"{slot}_bead": bead for slot, bead in filled.items()},
-                "role_type": profile.upstream("role_type") or profile.role or None,
-                "rig": profile.upstream("rig") or None,
-            }
-        )
-
-
-@command.command("heartbeat", cls=Enveloped)
-@_classic_id
-@_agent_option
-@click.pass_obj
-def heartbeat(app: App, classic_id: str | None, agent: str | None) -> None:
-    """Extend your leases, and tell other clones when that is due."""
-    name = app.tracker.actor if agent is None else agent.strip()
-    if classic_id is not None:
-        name = roster.require(app.tracker, classic_id.strip()).name
-    elif agent is not None:
-        name = known.name if (known := roster.find(app.tracker, name)) else roster.check_id(name)
-    tracker = _attending(app, name)
-    if (pushed := presence.heartbeat(tracker)) is False:
-        app.warn("the renewal did not reach the remote, so other clones may see the lease run out; try `bd sync`")
-    if classic_id is None:
-        reply(app, None)
-    elif app.json:
-        app.print_json({"agent": classic_id.strip(), "last_activity": shown_time(tracker.now())})
-    app.confirm(f"✓ {name} is active" + (", and other clones can see it" if pushed else ""))
-
-
-command.add_command(
-    Enveloped("activity-lease", callback=heartbeat.callback, params=heartbeat.params, help=heartbeat.help, hidden=True)
+@command.add(
+    "register",
+    option("--name", help="Its id; by default, yours."),
+    option("--role", required=True, help="What it does. `send --to role:ROLE` reaches it."),
+    option("--display", default="", help="A name for people to read."),
+    switch("--force-update", help="Change an agent that is registered already."),
+    on_error=enveloped,
 )
+def register(app: App, name: str | None, role: str, display: str, force_update: bool) -> Reply[Profile]:
+    """Give an agent a role. Nothing else needs this."""
+    profile = teamwork.register(
+        app.ctx, app.ctx.actor if name is None else name, role, display=display, update=force_update
+    )
+    app.confirm(f"✓ Registered {profile.name} as {profile.role}")
+    return reply(app, profile)
 
 
-@command.command("state")
-@click.argument("words", metavar="[AGENT] STATE", nargs=-1, required=True)
-@_agent_option
-@click.pass_obj
-def state(app: App, words: tuple[str, ...], agent: str | None) -> None:
+@command.add(
+    "list",
+    option("--role", repeat="refuse", help="Only agents with this role."),
+    option("--status", repeat="refuse", help="Only agents in this state."),
+    on_error=enveloped,
+)
+def list_agents(app: App, role: str | None, status: str | None) -> Reply[list[Profile]]:
+    """Show who holds what, and who has gone quiet."""
+    found = teamwork.agents(app.ctx, role=role or "", state=status or "")
+    nobody = "No agent matches." if role or status else "No agent is registered or holds anything."
+    app.show([line for profile in found for line in agent_lines(profile, app.ctx.now())] or nobody)
+    return reply(app, found)
+
+
+@command.add(
+    "show", _CLASSIC_ID, option("--agent", metavar="NAME", help="The agent; by default, yourself."), on_error=enveloped
+)
+def show(app: App, classic_id: str | None, agent: str | None) -> Reply[Profile] | ClassicAgent:
+    """Show one agent."""
+    ctx = app.ctx
+    profile = teamwork.agent(
+        ctx, teamwork.known_name(ctx, ctx.actor if agent is None else agent) if classic_id is None else classic_id
+    )
+    filled = teamwork.slots_of(ctx, profile)
+    app.show([*agent_lines(profile, ctx.now()), *(f"  {slot}: {bead}" for slot, bead in filled.items() if bead)])
+    return reply(app, profile) if classic_id is None else classic_json(profile, filled)
+
+
+@command.add("heartbeat", _CLASSIC_ID, _AGENT_OPTION, on_error=enveloped)
+def heartbeat(app: App, classic_id: str | None, agent: str | None) -> Reply[None] | LastActivity:
+    """Extend your leases, and tell other clones when that is due."""
+    name = app.ctx.actor if agent is None else teamwork.known_name(app.ctx, agent)
+    name = name if classic_id is None else teamwork.agent(app.ctx, classic_id).name
+    losses, pushed = teamwork.heartbeat(app.ctx.acting_as(name))
+    app.warn(*losses)
+    if pushed is False:
+        app.warn("the renewal did not reach the remote, so other clones may see the lease run out; try `bd sync`")
+    app.confirm(f"✓ {name} is active" + (", and other clones can see it" if pushed else ""))
+    if classic_id is None:
+        return reply(app, None)
+    return LastActivity(agent=classic_id.strip(), last_activity=shown_time(app.ctx.now()))
+
+
+command.commands["activity-lease"] = heartbeat.alias(hidden=True)
+
+
+@command.add("state", argument("words", many=True, metavar="[AGENT] STATE", required=True), _AGENT_OPTION)
+def state(app: App, words: tuple[str, ...], agent: str | None) -> AgentState:
     """Say what an agent is doing.
 
     STATE is idle, spawning, running, working, stuck, done, stopped or dead.
     """
-    from bd.agents.registration import set_state
-
     *names, word = (*([] if agent is None else [agent]), *words)
     if len(names) > 1:
-        raise click.UsageError("Give one agent and one state.")
-    name = names[0].strip() if names else app.tracker.actor
-    profile = set_state(app.tracker, name, word)
-    if app.json:
-        app.print_json({"agent": name, "agent_state": profile.state, "last_activity": shown_time(profile.last_seen)})
+        raise _usage(app, "Give one agent and one state.")
+    name = names[0].strip() if names else app.ctx.actor
+    profile = teamwork.set_state(app.ctx, name, word)
     app.confirm(f"✓ {name} is {profile.state}")
+    return {"agent": name, "agent_state": profile.state, "last_activity": shown_time(profile.last_seen)}
 
 
-@command.command("reserve", cls=Enveloped)
-@_scope
-@_bead_option
-@click.option("--ttl", metavar="MINUTES", default=str(reservations.TTL_MINUTES), help="From 5 to 1440; 120 by default.")
-@click.option("--takeover-stale", is_flag=True, help="End reservations that expired, or whose holder is quiet.")
-@_agent_option
-@click.pass_obj
+@command.add(
+    "reserve",
+    *_SCOPE,
+    _BEAD_OPTION,
+    option("--ttl", metavar="MINUTES", default=str(teamwork.TTL_MINUTES), help="From 5 to 1440; 120 by default."),
+    switch("--takeover-stale", help="End reservations that expired, or whose holder is quiet."),
+    _AGENT_OPTION,
+    on_error=enveloped,
+)
 def reserve(
     app: App, word: str | None, scope: str | None, bead: str | None, ttl: str, takeover_stale: bool, agent: str | None
-) -> None:
+) -> Reply[Reservation]:
     """Reserve a file or folder, so that other agents keep out."""
-    scope = _either("--scope", scope, word)
-    tracker = _acting(app, agent)
-    made = reservations.reserve(
-        tracker,
-        scopes.parse_scope(tracker.workspace, scope, os.getcwd()),
-        _bead(tracker, bead),
-        ttl=_number(ttl, reservations.invalid_ttl),
-        takeover_stale=takeover_stale,
-    )
+    scope, ctx = _either(app, "--scope", scope, word), _acting(app, agent)
+    bead, minutes = _bead(app, ctx, bead), _number(ttl, teamwork.invalid_ttl)
+    made = teamwork.reserve(ctx, scope, bead, ttl=minutes, takeover_stale=takeover_stale, cwd=os.getcwd())
     if "*" in made.scope:
         app.warn(f"{made.scope} is taken as one name, since scopes are not patterns; reserve the folder instead")
-    reply(app, made.to_json())
-    app.confirm([f"✓ Reserved {made.scope} for {made.bead}, for {int(ttl)} minutes", *unshared_lines(tracker)])
+    _confirm_shared(app, [f"✓ Reserved {made.scope} for {made.bead}, for {minutes} minutes"])
+    return reply(app, made)
 
 
-@command.command("release", cls=Enveloped)
-@_scope
-@_agent_option
-@click.pass_obj
-def release(app: App, word: str | None, scope: str | None, agent: str | None) -> None:
+@command.add("release", *_SCOPE, _AGENT_OPTION, on_error=enveloped)
+def release(app: App, word: str | None, scope: str | None, agent: str | None) -> Reply[Reservation]:
     """End a reservation."""
-    scope = _either("--scope", scope, word)
-    tracker = _acting(app, agent)
-    ended = reservations.release(tracker, scopes.parse_scope(tracker.workspace, scope, os.getcwd()))
-    reply(app, ended.to_json())
-    app.confirm([f"✓ Released {ended.scope}", *unshared_lines(tracker)])
+    scope = _either(app, "--scope", scope, word)
+    ended = teamwork.release(_acting(app, agent), scope, cwd=os.getcwd())
+    _confirm_shared(app, [f"✓ Released {ended.scope}"])
+    return reply(app, ended)
 
 
-@command.command("status", cls=Enveloped)
-@click.option("--agent", metavar="NAME", help="Only this agent's.")
-@click.option("--bead", metavar="ID", help="Only those for this bead.")
-@click.pass_obj
-def status(app: App, agent: str | None, bead: str | None) -> None:
+@command.add(
+    "status",
+    option("--agent", metavar="NAME", help="Only this agent's."),
+    option("--bead", metavar="ID", repeat="refuse", help="Only those for this bead."),
+    on_error=enveloped,
+)
+def status(app: App, agent: str | None, bead: str | None) -> Reply[OutstandingJson]:
     """List reservations, and messages that await an ack."""
-    tracker = app.tracker
-    name = None if agent is None else roster.require(tracker, agent.strip()).name
-    bead = bead_meant(tracker, bead) if bead else None
-    expired, active = (
-        [one for one in found if name in (None, one.holder.name) and bead in (None, one.bead)]
-        for found in (reservations.retire_expired(tracker), reservations.standing(tracker))
-    )
-    unacked = [one for one in messages.pending(tracker, name) if one.requires_ack and bead in (None, one.bead)]
-    if not app.json:
-        lines = [reservations.describe(tracker, one) for one in active] or ["Nothing is reserved."]
-        return app.say([*lines, *(message_row(tracker, one) for one in unacked)])
-    summary = {"active": len(active), "released": 0, "expired": len(expired), "unacked_required_messages": len(unacked)}
-    reserved, waiting = [one.to_json() for one in active], [one.to_json() for one in unacked]
-    return reply(app, {"reservations": reserved, "unacked_required_messages": waiting, "summary": summary})
+    ctx = app.ctx
+    name = None if agent is None else teamwork.agent(ctx, agent).name
+    found = teamwork.outstanding(ctx, name=name, bead=teamwork.bead_meant(ctx, bead) if bead else None)
+    app.show([teamwork.describe_reservation(ctx, one) for one in found.active] or "Nothing is reserved.")
+    app.show(message_row(one, ctx.now()) for one in found.unacked)
+    return reply(app, outstanding_json(found))
 
 
-@command.command("send", cls=Enveloped)
-@click.option("--to", required=True, metavar="WHOM", help="An agent, `broadcast` or `role:ROLE`.")
-@click.option("--category", required=True, help="HANDOFF or BLOCKED, which need an ack; DECISION or INFO.")
-@click.option("--subject", required=True, help="One line.")
-@click.option("--body", required=True, help="The text, or `-` to read it from standard input.")
-@_bead_option
-@click.option("--thread", default="", help="By default, `bead:ID`.")
-@click.option("--from", "sender", metavar="NAME", help="Send as this agent; by default, yourself.")
-@click.pass_obj
+@command.add(
+    "send",
+    option("--to", repeat="refuse", required=True, metavar="WHOM", help="An agent, `broadcast` or `role:ROLE`."),
+    option("--category", required=True, help="HANDOFF or BLOCKED, which need an ack; DECISION or INFO."),
+    option("--subject", repeat="refuse", required=True, help="One line."),
+    option("--body", repeat="join", required=True, help="The text, or `-` to read it from standard input."),
+    _BEAD_OPTION,
+    option("--thread", default="", help="By default, `bead:ID`."),
+    option("--from", "sender", metavar="NAME", help="Send as this agent; by default, yourself."),
+    on_error=enveloped,
+)
 def send(
     app: App, to: str, category: str, subject: str, body: str, bead: str | None, thread: str, sender: str | None
-) -> None:
+) -> Reply[Message]:
     """Send a message about a bead."""
-    tracker = _acting(app, sender, unknown="UNKNOWN_SENDER")
-    text = long_text("the body", body) or ""
-    sent = messages.send(tracker, to, _bead(tracker, bead), category, subject, text, thread=thread)
-    reply(app, sent[0].to_json())
-    app.confirm([*(f"✓ Sent {one.id} to {one.recipient}" for one in sent), *unshared_lines(tracker)])
+    ctx, text = _acting(app, sender, unknown="UNKNOWN_SENDER"), long_text("the body", body) or ""
+    sent = teamwork.send(ctx, to, _bead(app, ctx, bead), category, subject, text, thread=thread)
+    _confirm_shared(app, [f"✓ Sent {one.id} to {one.recipient}" for one in sent])
+    return reply(app, sent[0])
 
 
-@command.command("inbox", cls=Enveloped)
-@click.option("--state", help="Only unread, read or acked ones.")
-@click.option("--bead", metavar="ID", help="Only those about this bead.")
-@click.option("--limit", metavar="N", default=str(messages.INBOX_LIMIT), help="From 1 to 500; 50 by default.")
-@_agent_option
-@click.pass_obj
-def inbox(app: App, state: str | None, bead: str | None, limit: str, agent: str | None) -> None:
+@command.add(
+    "inbox",
+    option("--state", repeat="refuse", help="Only unread, read or acked ones."),
+    option("--bead", metavar="ID", repeat="refuse", help="Only those about this bead."),
+    option("--limit", metavar="N", default=str(teamwork.INBOX_LIMIT), help="From 1 to 500; 50 by default."),
+    _AGENT_OPTION,
+    on_error=enveloped,
+)
+def inbox(app: App, state: str | None, bead: str | None, limit: str, agent: str | None) -> Reply[list[Message]]:
     """List your messages, the newest first."""
-    tracker = _acting(app, agent)
-    bead = bead_meant(tracker, bead) if bead else None
-    found = messages.inbox(tracker, state=state, bead=bead, limit=_number(limit, messages.invalid_limit))
-    if app.json:
-        return reply(app, [one.to_json() for one in found])
-    return app.say([message_row(tracker, one) for one in found] or f"No messages for {tracker.actor}.")
+    ctx = _acting(app, agent)
+    bead = teamwork.bead_meant(ctx, bead) if bead else None
+    found = teamwork.inbox(ctx, state=state, bead=bead, limit=_number(limit, teamwork.invalid_limit))
+    app.show([message_row(one, ctx.now()) for one in found] or f"No messages for {ctx.actor}.")
+    return reply(app, found)
 
 
-@command.command("read", cls=Enveloped)
-@_message
-@_agent_option
-@click.pass_obj
-def read(app: App, word: str | None, message: str | None, agent: str | None) -> None:
+@command.add("read", *_MESSAGE, _AGENT_OPTION, on_error=enveloped)
+def read(app: App, word: str | None, message: str | None, agent: str | None) -> Reply[Message]:
     """Show a message, and mark it read."""
-    message = _either("--message", message, word)
-    found = messages.mark(_acting(app, agent), message)
-    return reply(app, found.to_json()) if app.json else app.say(message_lines(app.tracker, found))
+    message = _either(app, "--message", message, word)
+    app.show(message_lines(found := teamwork.mark_read(_acting(app, agent), message), app.ctx.now()))
+    return reply(app, found)
 
 
-@command.command("ack", cls=Enveloped)
-@_message
-@_agent_option
-@click.pass_obj
-def ack(app: App, word: str | None, message: str | None, agent: str | None) -> None:
+@command.add("ack", *_MESSAGE, _AGENT_OPTION, on_error=enveloped)
+def ack(app: App, word: str | None, message: str | None, agent: str | None) -> Reply[Message]:
     """Acknowledge a message."""
-    message = _either("--message", message, word)
-    found = messages.mark(_acting(app, agent), message, ack=True)
-    reply(app, found.to_json())
+    message = _either(app, "--message", message, word)
+    found = teamwork.mark_read(_acting(app, agent), message, ack=True)
     app.confirm(f"✓ Acknowledged {found.id}")
+    return reply(app, found)

@@ -1,16 +1,16 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import writing
 from bd.cli.app import App
-from bd.cli.options import bead_argument
-from bd.cli.shorthands import update_one
+from bd.cli.declaring import argument, bead_argument, declare
+from bd.model.bead import Bead
+from bd.views.words import titled
 
 
-@click.command("assign")
-@bead_argument()
-@click.argument("name")
-@click.pass_obj
-def command(app: App, bead_id: str, name: str) -> None:
+@declare(bead_argument(), argument("name"))
+def command(app: App, bead_id: str, name: str) -> Bead:
     """The same as `bd update ID --assignee NAME`."""
-    update_one(app, bead_id, assignee=name)
+    bead = writing.update(app.ctx, bead_id, assignee=name).bead
+    app.touch(bead.id)
+    app.confirm(titled("Updated issue:", bead))
+    return bead

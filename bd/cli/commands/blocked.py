@@ -1,29 +1,26 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import finding, reading
 from bd.cli.app import App
-from bd.cli.filter_options import limit_option
-from bd.cli.render import show_page
+from bd.cli.declaring import declare, option
+from bd.cli.listing import show_page
+from bd.cli.options import limit_option
+from bd.model.shapes import Issue
 from bd.views.words import named_ids
 
 
-@click.command("blocked")
-@click.option("--parent", metavar="ID", help="Only its children.")
-@limit_option()
-@click.pass_obj
-def command(app: App, parent: str | None, limit: int | None) -> None:
+class Blocked(Issue):
+    blocked_by_count: int
+    blocked_by: list[str]
+
+
+@declare(option("--parent", repeat="list", metavar="ID", help="Only its children."), limit_option())
+def command(app: App, parent: tuple[str, ...] | None, limit: int | None) -> list[Blocked]:
     """List the beads that wait for others."""
-    page = app.tracker.blocked(parent=parent, limit=limit or 0)
-    blockers = app.tracker.blockers_of(bead.id for bead in page)
-    show_page(
-        app,
-        page,
-        empty="Nothing is blocked.",
-        remarks={bead_id: f"blocked by {named_ids(ids)}" for bead_id, ids in blockers.items()},
-        rows=[
-            bead.to_json() | {"blocked_by_count": len(blockers[bead.id]), "blocked_by": blockers[bead.id]}
-            for bead in page
-            if app.json
-        ],
-    )
+    page = finding.blocked(app.ctx, parent=parent, limit=limit or 0)
+    blockers = reading.blockers_of(app.ctx, page)
+    remarks = {bead_id: f"blocked by {named_ids(ids)}" for bead_id, ids in blockers.items()}
+    show_page(app, page, empty="Nothing is blocked.", remarks=remarks)
+    return [
+        {**bead.to_json(), "blocked_by_count": len(blockers[bead.id]), "blocked_by": blockers[bead.id]} for bead in page
+    ]

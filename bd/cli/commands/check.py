@@ -1,23 +1,22 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
+from bd.api.duties import Duty, check
 from bd.cli.app import App
+from bd.cli.declaring import declare
 from bd.errors import Refused
-from bd.session.check import check
 
 
-@click.command("check")
-@click.pass_obj
-def command(app: App) -> None:
+class Duties(TypedDict):
+    duties: list[Duty]
+
+
+@declare()
+def command(app: App) -> Duties:
     """Say what must be done before you stop; exit 1 until then."""
-    if duties := check(app.tracker):
-        raise Refused(
-            "\n  ".join(["not ready to stop", *map(str, duties)]),
-            code="unfinished",
-            hint="Run those commands, then `bd check` again.",
-            duties=[duty.to_json() for duty in duties],
-        )
-    if app.json:
-        app.print_json({"duties": []})
+    if duties := check(app.ctx):
+        message = "\n  ".join(["not ready to stop", *map(str, duties)])
+        raise Refused(message, code="unfinished", hint="Run those commands, then `bd check` again.", duties=duties)
     app.confirm("✓ Nothing is left to do before you stop.")
+    return {"duties": []}

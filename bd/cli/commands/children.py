@@ -1,21 +1,21 @@
 from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING
 
+from bd.api import finding
 from bd.cli.app import App
-from bd.cli.filter_options import limit_option
-from bd.cli.options import bead_argument, ignored
-from bd.cli.render import LIST_LIMIT, show_page
+from bd.cli.declaring import bead_argument, declare, ignored
+from bd.cli.listing import rows, show_page
+from bd.cli.options import LIST_LIMIT, limit_option
+
+if TYPE_CHECKING:
+    from bd.model.shapes import Row
 
 
-@click.command("children")
-@bead_argument()
-@limit_option()
-@ignored("--pretty")
-@click.pass_obj
-def command(app: App, bead_id: str, limit: int | None) -> None:
+@declare(bead_argument(), limit_option(), *ignored("--pretty"))
+def command(app: App, bead_id: str, limit: int | None) -> list[Row]:
     """List a bead's children, closed ones included."""
-    page = app.tracker.list(
-        parent=app.tracker.resolve(bead_id), status="all", limit=LIST_LIMIT if limit is None else limit
-    )
+    hidden_too = ("closed", "templates", "gates", "infra")
+    page = finding.listed(app.ctx, parent=[bead_id], include=hidden_too, limit=LIST_LIMIT if limit is None else limit)
     show_page(app, page, empty="No children.")
+    return rows(app, page)

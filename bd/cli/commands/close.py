@@ -1,95 +1,102 @@
 from __future__ import annotations
 
-from typing import Any
+from typing import NotRequired, TypedDict
 
-import click
-
-from bd.api.policy import WorkflowPolicy
+from bd.api import finding, finishing, reading
+from bd.api.finishing import Closed, Closing
 from bd.cli.app import App
+from bd.cli.declaring import bead_argument, declare, option, switch
 from bd.cli.input import long_text
-from bd.cli.options import bead_argument
-from bd.cli.render import claim_state, row
+from bd.cli.listing import show_claim
 from bd.errors import InvalidInput
-from bd.text.display import one_line
-from bd.tracker.policy import Closed
+from bd.model.bead import Bead
+from bd.views.loop import closed_line
+from bd.views.words import row
 
 
-@click.command("close")
-@bead_argument("ids", nargs=-1)
-@click.option(
-    "-r",
-    "--reason",
-    "--resolution",
-    "-m",
-    "--message",
-    "--comment",
-    "reasons",
-    multiple=True,
-    help="What was done: once for all, or once per id.",
+class ClosedAndMore(TypedDict):
+    closed: list[Bead]
+    unblocked: NotRequired[list[Bead]]
+    claimed: NotRequired[Bead]
+
+
+@declare(
+    bead_argument("ids", many=True),
+    option(
+        "-r",
+        "--reason",
+        "--resolution",
+        "-m",
+        "--message",
+        "--comment",
+        "reasons",
+        repeat="list",
+        default=(),
+        help="What was done: once for all, or once per id.",
+    ),
+    option("--reason-file", repeat="refuse", metavar="PATH", help="The reason, from a file."),
+    option("--waive", repeat="join", metavar="REASON", help="Close without the evidence. The waiver stays on record."),
+    switch("--wontfix", help="Close as not done, which needs no evidence."),
+    switch("-f", "--force", help="Ignore blockers, open children and the holder. Evidence is still owed."),
+    switch("--suggest-next", help="With --json, also list what this unblocked."),
+    switch("--claim-next", help="Then claim the next ready bead."),
+    option("--session", hidden=True),
 )
-@click.option("--reason-file", metavar="PATH", help="The reason, from a file.")
-@click.option("--waive", metavar="REASON", help="Close without the evidence. The waiver stays on record.")
-@click.option("--wontfix", is_flag=True, help="Close as not done, which needs no evidence.")
-@click.option(
-    "-f", "--force", is_flag=True, help="Ignore blockers, open children and the holder. Evidence is still owed."
-)
-@click.option("--suggest-next", is_flag=True, help="With --json, also list what this unblocked.")
-@click.option("--claim-next", is_flag=True, help="Then claim the next ready bead.")
-@click.option("--session", hidden=True)
-@click.pass_context
 def command(
-    context: click.Context,
-    /,
+    app: App,
     ids: tuple[str, ...],
     reasons: tuple[str, ...],
     reason_file: str | None,
+    waive: str | None,
+    wontfix: bool,
+    force: bool,
     suggest_next: bool,
     claim_next: bool,
     session: str | None,
-    **how: Any,
-) -> None:
+) -> list[Bead] | ClosedAndMore:
     """Close beads, once their evidence is in. Gates that are owed run now."""
-    app: App = context.obj
-    tracker = app.tracker
-    if isinstance(tracker.policy, WorkflowPolicy):
-        tracker.policy.watch = app.watch_gate
-    if context.info_name == "bd done" and len(ids) > 1 and not reasons:
+    ctx = app.ctx
+    if app.path == "bd done" and len(ids) > 1 and not reasons:
         ids, reasons = ids[:-1], ids[-1:]
-    whole_ids = [tracker.resolve(bead_id) for bead_id in ids or [app.last_touched()]]
-    if len(reasons) <= 1:
-        reasons = (long_text("the reason", reasons[0] if reasons else None, reason_file) or "",) * len(whole_ids)
-    if len(reasons) != len(whole_ids):
-        raise InvalidInput(f"{len(reasons)} reasons for {len(whole_ids)} beads", hint="Give one, or one for each.")
-    reason_for = dict(zip(whole_ids, reasons, strict=True))
-    session = session or app.env.get("CLAUDE_SESSION_ID", "")
+    whole_ids = [reading.resolve(ctx, bead_id) for bead_id in ids or [app.last_touched()]]
+    reason_for = _reasons(whole_ids, reasons, reason_file)
+    request = Closing("", force, waive, "wontfix" if wontfix else "", session or app.env.get("CLAUDE_SESSION_ID", ""))
 
     def close(bead_id: str) -> Closed:
-        closed = tracker.close(bead_id, reason_for[bead_id], session=session, **how)
+        closed = finishing.close(ctx, bead_id, request._replace(reason=reason_for[bead_id]), watch=app.watch_gate)
         show_closed(app, closed)
         return closed
 
     results = app.each(whole_ids, close)
+    report: ClosedAndMore = {"closed": [result.bead for result in results]}
     freed = [bead.id for result in results for bead in result.unblocked]
-    unblocked = tracker.ready(ids=freed) if freed else []
-    if unblocked:
+    if freed and (unblocked := finding.ready(ctx, ids=freed)):
         app.confirm(["Now ready:", *(f"  {row(bead)}" for bead in unblocked[:20])])
-    extras: dict[str, object] = (
-        {"unblocked": [bead.to_json() for bead in unblocked]} if suggest_next and unblocked else {}
-    )
-    if claim_next and (claimed := tracker.claim_next()):
-        extras["claimed"] = claimed.to_json()
-        app.touch(claimed.id)
-        app.confirm([f"✓ Claimed {row(claimed)}", *claim_state(app, claimed)])
-    if app.json:
-        beads = [result.bead.to_json() for result in results]
-        app.print_json({"closed": beads} | extras if extras else beads)
+        if suggest_next:
+            report["unblocked"] = unblocked
+    if claim_next:
+        from bd.api import claiming
+
+        if claimed := claiming.claim_next(ctx):
+            report["claimed"] = claimed
+            app.touch(claimed.id)
+            show_claim(app, claimed, f"✓ Claimed {row(claimed)}")
+    return report if len(report) > 1 else report["closed"]
+
+
+def _reasons(ids: list[str], reasons: tuple[str, ...], file: str | None) -> dict[str, str]:
+    if len(reasons) <= 1 or file is not None:
+        return dict.fromkeys(ids, long_text("the reason", reasons[0] if reasons else None, file) or "")
+    if len(reasons) != len(set(ids)):
+        raise InvalidInput(f"{len(reasons)} reasons for {len(set(ids))} beads", hint="Give one, or one for each.")
+    return dict(zip(dict.fromkeys(ids), reasons, strict=True))
 
 
 def show_closed(app: App, closed: Closed) -> None:
-    bead = closed.bead
     if closed.already:
-        app.say(f"{bead.id} was already closed, so nothing changed.")
+        app.say(f"{closed.bead.id} was already closed, so nothing changed.")
         return
-    app.confirm(f"✓ Closed {bead.id} — {one_line(bead.title)}: {one_line(bead.close_reason, 200)}")
+    app.confirm(closed_line(closed))
     if not app.switches.get("quiet"):
         app.say(f"  {line}" for line in closed.advice)
+    app.warn(*closed.warnings)

@@ -1,20 +1,24 @@
 from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING
 
+from bd.api import writing
 from bd.cli.app import App
+from bd.cli.declaring import argument, bead_argument, declare, option, switch
 from bd.cli.input import words_or_file
-from bd.cli.options import bead_argument
+
+if TYPE_CHECKING:
+    from bd.model.shapes import Comment
 
 
-@click.command("comment")
-@bead_argument()
-@click.argument("words", metavar="[TEXT]...", nargs=-1)
-@click.option("-a", "--author", help="Who says it, if not you.")
-@click.option("-m", "--message", hidden=True)
-@click.option("-f", "--file", metavar="PATH", help="Read the text from a file.")
-@click.option("--stdin", is_flag=True, help="Read the text from standard input.")
-@click.pass_obj
+@declare(
+    bead_argument(),
+    argument("words", many=True, metavar="[TEXT]..."),
+    option("-a", "--author", help="Who says it, if not you."),
+    option("-m", "--message", repeat="join", hidden=True),
+    option("-f", "--file", repeat="refuse", metavar="PATH", help="Read the text from a file."),
+    switch("--stdin", help="Read the text from standard input."),
+)
 def command(
     app: App,
     bead_id: str,
@@ -23,10 +27,9 @@ def command(
     message: str | None,
     file: str | None,
     stdin: bool,
-) -> None:
+) -> Comment:
     """Add a comment to a bead."""
     text = words_or_file("the comment", (*words, message) if message else words, file, stdin)
-    comment = app.tracker.comment(bead_id, text, author=author)
-    if app.json:
-        app.print_json(comment)
+    comment = writing.comment(app.ctx, bead_id, text, author=author)
     app.confirm(f"✓ Comment added to {comment['issue_id']}")
+    return comment

@@ -1,26 +1,28 @@
 from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING
 
+from bd.api import reading
 from bd.cli.app import App
 from bd.cli.commands import comment
-from bd.cli.options import bead_argument, ignored
-from bd.cli.render import comment_lines
+from bd.cli.declaring import Group, argument, bead_argument, ignored
 from bd.errors import InvalidInput
+from bd.views.detail import comments, entry_lines
 
-command = click.Group("comments", {"add": comment.command}, help="`bd comments ID` lists a bead's comments.")
+if TYPE_CHECKING:
+    from bd.model.shapes import Comment
+
+command = Group("`bd comments ID` lists a bead's comments.", {"add": comment.command})
 
 
-@command.command("default", hidden=True)
-@bead_argument()
-@click.argument("extra", nargs=-1, metavar="")
-@ignored("--local-time")
-@click.pass_obj
-def list_comments(app: App, bead_id: str, extra: tuple[str, ...]) -> None:
+@command.add(
+    "default", bead_argument(), argument("extra", many=True, metavar=""), *ignored("--local-time"), hidden=True
+)
+def list_comments(app: App, bead_id: str, extra: tuple[str, ...]) -> list[Comment]:
     """List a bead's comments, oldest first."""
     if extra or bead_id == "list":
-        raise InvalidInput(
-            "`bd comments` takes one id", code="usage", hint="Run `bd comments ID`, or `bd comment ID TEXT`."
-        )
-    bead = app.tracker.get(bead_id)
-    app.emit(bead.comments, comment_lines(bead) or [f"{bead.id} has no comments."])
+        hint = "Run `bd comments ID`, or `bd comment ID TEXT`."
+        raise InvalidInput("`bd comments` takes one id", code="usage", hint=hint)
+    bead = reading.get(app.ctx, bead_id)
+    app.show(entry_lines(comments(bead)) or f"{bead.id} has no comments.")
+    return bead.comments

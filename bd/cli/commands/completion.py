@@ -1,14 +1,18 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
 from bd.cli.app import App
+from bd.cli.declaring import argument, declare
 
 
-@click.command("completion")
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_obj
-def command(app: App, shell: str) -> None:
+class Completion(TypedDict):
+    shell: str
+    script: str
+
+
+@declare(argument("shell", choices=["bash", "zsh", "fish"]))
+def command(app: App, shell: str) -> Completion:
     """Print the script that completes commands, flags and bead ids.
 
     Put `eval "$(bd completion bash)"` in ~/.bashrc, likewise for zsh, or `bd completion fish | source` for fish.
@@ -19,4 +23,5 @@ def command(app: App, shell: str) -> None:
 
     completer = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
     script = completer(root, {}, "bd", "_BD_COMPLETE").source()
-    app.emit({"shell": shell, "script": script}, script)
+    app.show(script)
+    return {"shell": shell, "script": script}

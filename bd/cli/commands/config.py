@@ -1,49 +1,52 @@
 from __future__ import annotations
 
-import click
+from typing import NotRequired, TypedDict
 
+from bd.api import project
 from bd.cli.app import App
-from bd.cli.outcome import report
+from bd.cli.declaring import Group, argument
 from bd.text.display import one_line
-from bd.tracker.settings import all_settings, get_setting, set_setting
 
-command = click.Group("config", help="Read and change .beads/config.yaml.")
+command = Group("Read and change .beads/config.yaml.")
 
 
-@command.command("get")
-@click.argument("key")
-@click.pass_obj
-def get(app: App, key: str) -> None:
+class Key(TypedDict):
+    key: str
+
+
+class Setting(Key):
+    value: str
+    location: NotRequired[str]
+
+
+@command.add("get", argument("key"))
+def get(app: App, key: str) -> Setting:
     """Print a setting; nothing, if it is unset."""
-    value, location = get_setting(app.tracker, key)
-    app.emit({"key": key, "value": value} | ({"location": location} if location else {}), value)
+    value, location = project.get_setting(app.ctx, key)
+    app.show(value)
+    return {"key": key, "value": value, "location": location} if location else {"key": key, "value": value}
 
 
-@command.command("set")
-@click.argument("key")
-@click.argument("value")
-@click.pass_obj
-def set_value(app: App, key: str, value: str) -> None:
+@command.add("set", argument("key"), argument("value"))
+def set_value(app: App, key: str, value: str) -> Setting:
     """Change a setting, keeping the file's comments."""
-    set_setting(app.tracker, key, value)
-    report(app, {"key": key, "value": value, "location": "config.yaml"}, f"✓ Set {key} = {one_line(value)}")
+    project.set_setting(app.ctx, key, value)
+    app.confirm(f"✓ Set {key} = {one_line(value)}")
+    return {"key": key, "value": value, "location": "config.yaml"}
 
 
-@command.command("unset")
-@click.argument("key")
-@click.pass_obj
-def unset(app: App, key: str) -> None:
+@command.add("unset", argument("key"))
+def unset(app: App, key: str) -> Key:
     """Remove a setting."""
-    set_setting(app.tracker, key, None)
-    report(app, {"key": key}, f"✓ Unset {key}")
+    project.set_setting(app.ctx, key, None)
+    app.confirm(f"✓ Unset {key}")
+    return {"key": key}
 
 
-@command.command("list")
-@click.pass_obj
-def list_settings(app: App) -> None:
+@command.add("list")
+def list_settings(app: App) -> dict[str, str]:
     """List the settings."""
-    settings = all_settings(app.tracker)
-    if app.json:
-        app.print_json(settings, versioned=False)
-    else:
-        app.say([one_line(f"{key} = {value}") for key, value in settings.items()] or ["Nothing is set."])
+    settings = project.all_settings(app.ctx)
+    app.show([one_line(f"{key} = {value}") for key, value in settings.items()] or "Nothing is set.")
+    app.versioned = False
+    return settings

@@ -1,32 +1,40 @@
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypedDict
 
-import click
-
+from bd.api import finding
 from bd.cli.app import App
-from bd.cli.filter_options import filters
-from bd.cli.options import together
+from bd.cli.declaring import declare, switch
+from bd.cli.options import filters, read_filters
 from bd.errors import InvalidInput
 from bd.text.display import one_line
-from bd.tracker.overviews import GROUPINGS, count_by
+
+_GROUPINGS = ("status", "priority", "type", "assignee", "label")
 
 
-@click.command("count")
-@together(*(click.option(f"--by-{name}", is_flag=True, help=f"Count each {name} apart.") for name in GROUPINGS))
-@filters()
-@click.pass_obj
-def command(app: App, /, **given: Any) -> None:
+class Count(TypedDict):
+    count: int
+
+
+class GroupCount(Count):
+    group: str
+
+
+class Counts(TypedDict):
+    total: int
+    groups: list[GroupCount]
+
+
+@declare(*(switch(f"--by-{name}", help=f"Count each {name} apart.") for name in _GROUPINGS), *filters())
+def command(app: App, /, **given: Any) -> Count | Counts:
     """Count beads, closed ones included."""
-    groupings = [name for name in GROUPINGS if given.pop(f"by_{name}")]
+    groupings = [name for name in _GROUPINGS if given.pop(f"by_{name}")]
     if len(groupings) > 1:
         raise InvalidInput("only one --by- flag can be given", code="usage", hint="Run the command once for each.")
-    selection = app.tracker.select(**given)
-    total = selection.count()
+    total = finding.count(app.ctx, **read_filters(given))
     if not groupings:
-        return app.emit({"count": total}, str(total))
-    groups = count_by(selection, groupings[0])
-    return app.emit(
-        {"total": total, "groups": [{"group": group, "count": count} for group, count in groups]},
-        [f"Total: {total}", *(f"  {one_line(group)}: {count}" for group, count in groups)],
-    )
+        app.show(str(total))
+        return Count(count=total)
+    groups = finding.count_by(app.ctx, groupings[0], **read_filters(given))
+    app.show([f"Total: {total}", *(f"  {one_line(group)}: {count}" for group, count in groups)])
+    return Counts(total=total, groups=[{"group": group, "count": count} for group, count in groups])

@@ -2,36 +2,40 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, cast
 
-import click
-
+from bd.api import writing
 from bd.cli.app import App
-from bd.cli.field_options import field_options, read_fields
-from bd.cli.options import commas, ignored
+from bd.cli.declaring import argument, commas, declare, ignored, option, switch
+from bd.cli.fields import field_options, read_fields
 from bd.errors import InvalidInput
+from bd.model.bead import Bead
 from bd.text.display import one_line
+from bd.views.words import titled
 
 if TYPE_CHECKING:
-    from bd.tracker.arguments import Draft
+    from bd.model.arguments import Draft
+    from bd.model.shapes import Row
 
 
-@click.command("create")
-@click.argument("words", metavar="[TITLE]", required=False)
-@field_options()
-@commas("-l", "--labels", "--label", "labels", help="Labels. A child also gets its parent's.")
-@commas("--deps", help="ID to wait for, blocks:ID, discovered-from:ID or another TYPE:ID.")
-@click.option("--id", help="Use this id instead of a random one.")
-@click.option("--force", is_flag=True, help="Allow an id with another prefix.")
-@click.option("--no-inherit-labels", is_flag=True, help="Do not copy the parent's labels.")
-@click.option("--waits-for", metavar="ID", help="Wait for the children of this bead.")
-@click.option("--waits-for-gate", metavar="GATE", help="all-children (the default) or any-children.")
-@click.option("--context", hidden=True)
-@click.option("--skills", hidden=True)
-@click.option("-f", "--file", metavar="PATH", help="Create every bead of a Markdown, YAML or JSON plan.")
-@click.option("--silent", is_flag=True, help="Print only the id.")
-@click.option("--dry-run", is_flag=True, help="Check everything, and create nothing.")
-@ignored("--validate")
-@click.pass_obj
-def command(app: App, /, words: str | None, no_inherit_labels: bool, silent: bool, dry_run: bool, **given: Any) -> None:
+@declare(
+    argument("words", metavar="[TITLE]", required=False),
+    *field_options(),
+    commas("-l", "--labels", "--label", "labels", help="Labels. A child also gets its parent's."),
+    commas("--deps", help="ID to wait for, blocks:ID, discovered-from:ID or another TYPE:ID."),
+    option("--id", help="Use this id instead of a random one."),
+    switch("--force", help="Allow an id with another prefix."),
+    switch("--no-inherit-labels", help="Do not copy the parent's labels."),
+    option("--waits-for", repeat="refuse", metavar="ID", help="Wait for the children of this bead."),
+    option("--waits-for-gate", metavar="GATE", help="all-children (the default) or any-children."),
+    option("--context", repeat="join", hidden=True),
+    option("--skills", repeat="join", hidden=True),
+    option("-f", "--file", repeat="refuse", metavar="PATH", help="Create every bead of a Markdown, YAML or JSON plan."),
+    switch("--silent", help="Print only the id."),
+    switch("--dry-run", help="Check everything, and create nothing."),
+    *ignored("--validate"),
+)
+def command(
+    app: App, /, words: str | None, no_inherit_labels: bool, silent: bool, dry_run: bool, **given: Any
+) -> Bead | list[Row]:
     """Create a bead."""
     file = given.pop("file")
     fields = read_fields(given)
@@ -51,26 +55,20 @@ def command(app: App, /, words: str | None, no_inherit_labels: bool, silent: boo
     if appended := fields.pop("append_notes", None):
         fields["notes"] = "\n".join(filter(None, (fields.get("notes"), appended)))
     draft = cast("Draft", {"title": "", "inherit_labels": not no_inherit_labels} | fields)
-    (bead,) = app.tracker.create_many([draft], dry_run=dry_run)
+    (bead,) = writing.create_many(app.ctx, [draft], dry_run=dry_run)
     if not dry_run:
         app.touch(bead.id)
-    if app.json:
-        app.print_json(bead.to_json())
-    elif silent or app.switches.get("quiet"):
-        app.say(bead.id)
+    if silent or app.switches.get("quiet"):
+        app.show(bead.id)
     else:
-        app.say(
-            f"Would create: {one_line(bead.title)}"
-            if dry_run
-            else f"✓ Created issue: {bead.id} — {one_line(bead.title)}"
-        )
-    return None
+        app.show(f"Would create: {one_line(bead.title)}" if dry_run else titled("Created issue:", bead))
+    return bead
 
 
-def _create_from_file(app: App, file: str, fields: dict[str, Any], dry_run: bool) -> None:
+def _create_from_file(app: App, file: str, fields: dict[str, Any], dry_run: bool) -> list[Row]:
     from bd.cli.commands.plan import create_from_file
 
     parent = fields.pop("parent", None)
     if any(fields.values()):
         raise InvalidInput("--file takes no title or other fields", code="usage", hint="Put them in the file.")
-    create_from_file(app, file, parent=parent, dry_run=dry_run)
+    return create_from_file(app, file, parent=parent, dry_run=dry_run)

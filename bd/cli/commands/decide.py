@@ -1,28 +1,27 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import finishing
 from bd.cli.app import App
+from bd.cli.declaring import argument, declare, option
 from bd.cli.input import long_text
-from bd.cli.options import complete_ids
-from bd.text.display import one_line
-from bd.workflow.decisions import decide
+from bd.errors import InvalidInput
+from bd.model.bead import Bead
+from bd.views.words import titled
 
 
-@click.command("decide")
-@click.argument("title")
-@click.option("--why", metavar="TEXT", help="The rationale; `-` reads standard input. Required.")
-@click.option("--why-file", metavar="PATH", help="The rationale, from a file.")
-@click.option("--for", "for_id", metavar="ID", shell_complete=complete_ids, help="The bead that this settles.")
-@click.option("--supersedes", metavar="ID", shell_complete=complete_ids, help="The decision that this replaces.")
-@click.pass_obj
+@declare(
+    argument("title"),
+    option("--why", repeat="join", metavar="TEXT", help="The rationale; `-` reads standard input. Required."),
+    option("--why-file", repeat="refuse", metavar="PATH", help="The rationale, from a file."),
+    option("--for", "for_id", repeat="refuse", metavar="ID", help="The bead that this settles.", names_beads=True),
+    option("--supersedes", repeat="refuse", metavar="ID", help="The decision that this replaces.", names_beads=True),
+)
 def command(
     app: App, title: str, why: str | None, why_file: str | None, for_id: str | None, supersedes: str | None
-) -> None:
+) -> Bead:
     """Record a decision that has been made, with its rationale."""
     if (rationale := long_text("the rationale", why, why_file)) is None:
-        raise click.UsageError("Missing option '--why'.", click.get_current_context())
-    bead = decide(app.tracker, title, rationale, for_id=for_id, supersedes=supersedes).bead
-    if app.json:
-        app.print_json(bead.to_json())
-    app.confirm(f"✓ Decided {bead.id} — {one_line(bead.title)}")
+        raise InvalidInput("Missing option '--why'.", code="usage", hint="See `bd decide --help`.")
+    bead = finishing.decide(app.ctx, title, rationale, for_id=for_id, supersedes=supersedes)
+    app.confirm(titled("Decided", bead))
+    return bead

@@ -1,16 +1,23 @@
 from __future__ import annotations
 
-import click
+from typing import Literal, TypedDict
 
+from bd.api import finishing, reading
 from bd.cli.app import App
-from bd.cli.options import bead_argument, complete_ids
-from bd.cli.shorthands import close_for_other
+from bd.cli.commands.close import show_closed
+from bd.cli.declaring import bead_argument, declare, option
 
 
-@click.command("duplicate")
-@bead_argument()
-@click.option("--of", "other", required=True, metavar="ID", shell_complete=complete_ids, help="The bead that stays.")
-@click.pass_obj
-def command(app: App, bead_id: str, other: str) -> None:
+class Duplicated(TypedDict):
+    duplicate: str
+    canonical: str
+    status: Literal["closed"]
+
+
+@declare(
+    bead_argument(), option("--of", "other", required=True, metavar="ID", help="The bead that stays.", names_beads=True)
+)
+def command(app: App, bead_id: str, other: str) -> Duplicated:
     """Close a bead as a duplicate of another."""
-    close_for_other(app, bead_id, other, duplicate=True)
+    show_closed(app, closed := finishing.close_in_favour_of(app.ctx, bead_id, other, duplicate=True))
+    return {"duplicate": closed.bead.id, "canonical": reading.resolve(app.ctx, other), "status": "closed"}

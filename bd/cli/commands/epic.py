@@ -1,44 +1,42 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
+from bd.api.overview import EpicStatus, epic_statuses
 from bd.cli.app import App
-from bd.cli.render import row
-from bd.tracker.overviews import EpicStatus, epic_statuses
+from bd.cli.declaring import Group, switch
+from bd.views.branches import epic_line
 
-command = click.Group("epic", help="Follow the progress of epics.")
-
-
-def _show(app: App, statuses: list[EpicStatus], empty: str) -> None:
-    lines = [
-        f"{row(status.epic)}  ({status.closed}/{status.total} closed{', can be closed' * status.eligible})"
-        for status in statuses
-    ]
-    app.emit([status.to_json() for status in statuses], lines or [empty])
+command = Group("Follow the progress of epics.")
 
 
-@command.command("status")
-@click.option("--eligible-only", is_flag=True, help="Only epics whose children are all closed.")
-@click.pass_obj
-def status(app: App, eligible_only: bool) -> None:
+class EpicsClosed(TypedDict):
+    closed: list[str]
+    count: int
+
+
+@command.add("status", switch("--eligible-only", help="Only epics whose children are all closed."))
+def status(app: App, eligible_only: bool) -> list[EpicStatus]:
     """Show how many children of each open epic are closed."""
-    _show(app, epic_statuses(app.tracker, eligible_only=eligible_only), "No epics match.")
+    found = [one for one in epic_statuses(app.ctx) if one.eligible or not eligible_only]
+    app.show([*map(epic_line, found)] or "No epics match.")
+    return found
 
 
-@command.command("close-eligible")
-@click.option("--dry-run", is_flag=True, help="Only list them.")
-@click.pass_obj
-def close_eligible(app: App, dry_run: bool) -> None:
+@command.add("close-eligible", switch("--dry-run", help="Only list them."))
+def close_eligible(app: App, dry_run: bool) -> list[EpicStatus] | EpicsClosed:
     """Close the epics whose children are all closed."""
+    from bd.api import finishing
     from bd.cli.commands.close import show_closed
 
-    statuses = epic_statuses(app.tracker, eligible_only=True)
-    if dry_run or not statuses:
-        return _show(app, statuses, "No epic can be closed.")
+    found = [one for one in epic_statuses(app.ctx) if one.eligible]
+    if dry_run or not found:
+        app.show([*map(epic_line, found)] or "No epic can be closed.")
+        return found
 
     def close(bead_id: str) -> str:
-        show_closed(app, app.tracker.close(bead_id, "All children completed"))
+        show_closed(app, finishing.close(app.ctx, bead_id, finishing.Closing("All children completed")))
         return bead_id
 
-    closed = app.each([status.epic.id for status in statuses], close)
-    return app.emit({"closed": closed, "count": len(closed)})
+    closed = app.each([one.epic.id for one in found], close)
+    return EpicsClosed(closed=closed, count=len(closed))

@@ -1,23 +1,26 @@
 from __future__ import annotations
 
-import click
+from typing import Literal, NotRequired, TypedDict
 
+from bd.api import learning
 from bd.cli.app import App
-from bd.learning.library import Library
+from bd.cli.declaring import argument, declare
 from bd.text.display import one_line
 
 
-@click.command("forget")
-@click.argument("key")
-@click.pass_obj
-def command(app: App, key: str) -> None:
-    """Stop recalling a memory, in every clone."""
-    from bd.learning.remembering import forget
+class Forgotten(TypedDict):
+    """Upstream's values here are strings."""
 
-    memory = forget(app.tracker, key)
-    if app.json:  # upstream's values here are strings
-        app.print_json({"key": key} | ({"deleted": "true"} if memory else {"found": "false"}))
-    if memory:
+    key: str
+    deleted: NotRequired[Literal["true"]]
+    found: NotRequired[Literal["false"]]
+
+
+@declare(argument("key"))
+def command(app: App, key: str) -> Forgotten:
+    """Stop recalling a memory, in every clone."""
+    if memory := learning.forget(app.ctx, key):
         app.confirm(f"✓ Forgot [{key}]: {one_line(memory.value, 300)}")
-    else:
-        app.fail(Library(app.tracker).unknown_key(key))
+        return {"key": key, "deleted": "true"}
+    app.fail(learning.unknown_key(app.ctx, key), as_json=False)
+    return {"key": key, "found": "false"}

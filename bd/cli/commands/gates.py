@@ -1,58 +1,44 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import project
+from bd.api.project import DetectedGate, ListedGate
 from bd.cli.app import App
-from bd.cli.evidence_text import detected_lines
-from bd.cli.options import commas
-from bd.text.display import one_line
-from bd.text.jsonl import Json
-from bd.workflow.gates import adopt_detected, list_gates, set_gate
+from bd.cli.declaring import Group, argument, commas, option, switch
+from bd.views.loop import detected_lines, gate_line
+
+command = Group("List, detect or set the commands that prove work done.")
 
 
-@click.group("gates")
-def command() -> None:
-    """List, detect or set the commands that prove work done."""
-
-
-@command.command("list")
-@click.pass_obj
-def list_command(app: App) -> None:
+@command.add("list")
+def list_gates(app: App) -> list[ListedGate]:
     """List the gates, and the modes that owe each."""
-    gates = list_gates(app.tracker)
-    if app.tracker.config.gates is None:
-        app.emit(gates, "No gates are configured, so beads close unverified. Run `bd gates detect`.")
+    gates = project.list_gates(app.ctx)
+    if app.ctx.config.gates is not None:
+        app.show(map(gate_line, gates))
     else:
-        app.emit(gates, map(_row, gates))
+        app.show("No gates are configured, so beads close unverified. Run `bd gates detect`.")
+    return gates
 
 
-command.add_command(click.Command("default", callback=list_command.callback, help=command.help, hidden=True))
+command.commands["default"] = list_gates.alias(help=command.help, hidden=True)
 
 
-@command.command("detect")
-@click.option("--dry-run", is_flag=True, help="Say what is found, and write nothing.")
-@click.pass_obj
-def detect(app: App, dry_run: bool) -> None:
+@command.add("detect", switch("--dry-run", help="Say what is found, and write nothing."))
+def detect(app: App, dry_run: bool) -> list[DetectedGate]:
     """Find the project's gates, and write those not yet set."""
-    report = adopt_detected(app.tracker, dry_run=dry_run)
-    app.emit(report, detected_lines(report))
+    app.show(detected_lines(report := project.adopt_detected(app.ctx, dry_run=dry_run)))
+    return report
 
 
-@command.command("set")
-@click.argument("name")
-@click.argument("run", metavar="COMMAND")
-@click.option("--timeout", type=click.IntRange(1, 1_000_000), metavar="SECONDS", help="Stop it after this long.")
-@commas("--mode", "--modes", "in_modes", help="Modes that owe it, besides those whose files name it.")
-@click.pass_obj
-def set_command(app: App, name: str, run: str, timeout: int | None, in_modes: list[str]) -> None:
+@command.add(
+    "set",
+    argument("name"),
+    argument("run", metavar="COMMAND"),
+    option("--timeout", type=int, metavar="SECONDS", help="Stop it after this long.", within=(1, 1_000_000)),
+    commas("--mode", "--modes", "in_modes", help="Modes that owe it, besides those whose files name it."),
+)
+def set_gate(app: App, name: str, run: str, timeout: int | None, in_modes: list[str] | None) -> ListedGate:
     """Set a gate's command; `none` says that it does not apply."""
-    name = set_gate(app.tracker, name, run, timeout=timeout, in_modes=in_modes)
-    gate = next(gate for gate in list_gates(app.tracker) if gate["name"] == name)
-    if app.json:
-        app.print_json(gate)
-    app.confirm(f"✓ {_row(gate)}")
-
-
-def _row(gate: Json) -> str:
-    run = one_line(gate["run"], 200) if gate["run"] else "n/a" if gate["configured"] else "not configured"
-    return f"{gate['name']:<10} {run}  [{', '.join(gate['modes'])}]"
+    gate = project.set_gate(app.ctx, name, run, timeout=timeout, in_modes=[*filter(None, in_modes or ())])
+    app.confirm(f"✓ {gate_line(gate)}")
+    return gate

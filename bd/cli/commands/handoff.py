@@ -1,38 +1,34 @@
 from __future__ import annotations
 
-import click
-
-from bd.agents.acting import held_bead
-from bd.agents.handoff import hand_off
-from bd.cli.agent_text import unshared_lines
+from bd.api import opening, teamwork
+from bd.api.teamwork import HandedOff
 from bd.cli.app import App
+from bd.cli.declaring import bead_argument, declare, option, switch
 from bd.cli.input import long_text
-from bd.cli.options import bead_argument
+from bd.views.team import UNSHARED, handed_off_lines
 
 
-@click.command("handoff")
-@bead_argument(required=False)
-@click.option("--to", metavar="WHOM", help="Tell this agent, `role:ROLE` or `broadcast`.")
-@click.option("--learned", multiple=True, help="What you found out.")
-@click.option("--decided", multiple=True, help="What you chose, and why.")
-@click.option("--incomplete", multiple=True, help="What is left undone.")
-@click.option("--blocked", multiple=True, help="What stood in your way.")
-@click.option("--next", multiple=True, help="What would help the next agent.")
-@click.option("--force", is_flag=True, help="Hand off a bead that another agent holds.")
-@click.pass_obj
-def command(app: App, /, bead_id: str | None, to: str | None, force: bool, **given: tuple[str, ...]) -> None:
+@declare(
+    bead_argument(required=False),
+    option("--to", repeat="refuse", metavar="WHOM", help="Tell this agent, `role:ROLE` or `broadcast`."),
+    option("--learned", repeat="list", default=(), help="What you found out."),
+    option("--decided", repeat="list", default=(), help="What you chose, and why."),
+    option("--incomplete", repeat="list", default=(), help="What is left undone."),
+    option("--blocked", repeat="list", default=(), help="What stood in your way."),
+    option("--next", repeat="list", default=(), help="What would help the next agent."),
+    switch("--force", help="Hand off a bead that another agent holds."),
+)
+def command(app: App, /, bead_id: str | None, to: str | None, force: bool, **given: tuple[str, ...]) -> HandedOff:
     """Let go of a bead, and leave what you know for the next agent.
 
     Without an ID it takes the bead that you hold. Each text may be repeated, and `-` reads it from standard input.
     """
     parts = {name: "\n".join(long_text(f"--{name}", text) or "" for text in texts) for name, texts in given.items()}
-    done = hand_off(app.tracker, bead_id or held_bead(app.tracker), parts, to=to, force=force)
+    done = teamwork.hand_off(app.ctx, bead_id or opening.only_bead_in_hand(app.ctx), parts, to=to, force=force)
     app.touch(done.bead.id)
     if done.stranger:
         app.warn(f"no agent called {to!r} is known yet; the message waits for one of exactly that name")
-    if app.json:
-        app.print_json(done.to_json())
-    lines = [f"✓ Handed off {done.bead.id}, which is now {done.bead.status}"]
-    lines += [f"Released {', '.join(done.released)}"] if done.released else []
-    lines += [f"Sent {message.id} to {message.recipient}" for message in done.messages]
-    app.confirm([*lines, *unshared_lines(app.tracker)])
+    app.confirm(handed_off_lines(done))
+    if teamwork.awaits_sync(app.ctx):
+        app.confirm(UNSHARED)
+    return done

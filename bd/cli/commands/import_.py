@@ -1,25 +1,27 @@
 from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING
 
+from bd.api import exchange, opening
 from bd.cli.app import App
+from bd.cli.declaring import argument, declare, ignored, option, switch
 from bd.cli.input import read_source
-from bd.cli.options import ignored
-from bd.cli.outcome import report
 from bd.errors import InvalidInput
-from bd.text.display import counted, one_line
-from bd.tracker.importing import ImportReport, import_data, import_file
+from bd.views.upkeep import import_lines
+
+if TYPE_CHECKING:
+    from bd.api.results import ImportReport
 
 
-@click.command("import")
-@click.argument("file", required=False)
-@click.option("-i", "--input", "named", metavar="PATH", help="Another way to give FILE.")
-@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
-@click.option("--dedup", is_flag=True, help="Skip new beads whose title an unfinished bead already has.")
-@click.option("--skip-damaged", is_flag=True, help="Name the lines that cannot be read, and import the others.")
-@ignored("--force", "--no-git-history", "--orphan-handling=", "--rename-on-import", "--resolve-collisions")
-@click.pass_obj
-def command(app: App, /, file: str | None, named: str | None, **how: bool) -> None:
+@declare(
+    argument("file", required=False),
+    option("-i", "--input", "named", repeat="refuse", metavar="PATH", help="Another way to give FILE."),
+    switch("--dry-run", help="Say what would change, and write nothing."),
+    switch("--dedup", help="Skip new beads whose title an unfinished bead already has."),
+    switch("--skip-damaged", help="Name the lines that cannot be read, and import the others."),
+    *ignored("--force", "--no-git-history", "--orphan-handling=", "--rename-on-import", "--resolve-collisions"),
+)
+def command(app: App, /, file: str | None, named: str | None, **how: bool) -> ImportReport:
     """Import a beads export, or the JSON of `gh issue list`.
 
     FILE may be - for standard input. Without it, the beads of .beads/issues.jsonl are copied into the log.
@@ -27,29 +29,10 @@ def command(app: App, /, file: str | None, named: str | None, **how: bool) -> No
     if file and named and file != named:
         raise InvalidInput("two files were given", code="usage", hint="Import one at a time.")
     path = file or named
-    if path == "-":
-        outcome = import_data(app.tracker, [read_source(path)], **how)
-    else:
-        outcome = import_file(app.tracker, path, **how)
+    outcome = exchange.import_beads(app.ctx, read_source(path) if path == "-" else path, **how)
     if outcome.is_empty:
         app.warn(f"{outcome.source} holds no records")
-    said = set(app.tracker.warnings())
-    for line in outcome.left_out:
-        if f"left out {line}" not in said:
-            app.warn(f"left out {line}")
-    report(app, outcome.to_json(), _lines(outcome))
-
-
-def _lines(outcome: ImportReport) -> list[str]:
-    what = counted(len(outcome.changed), "new or changed bead")
-    what += f" and {outcome.memories:,} {'memory' if outcome.memories == 1 else 'memories'}" if outcome.memories else ""
-    lines = [f"{'Would import' if outcome.dry_run else '✓ Imported'} {what} from {outcome.source}"]
-    lines += [f"  Already here: {outcome.unchanged:,}"] if outcome.unchanged else []
-    for heading, ids in (
-        ("Skipped, since the bead here is newer", outcome.stale),
-        ("Skipped, since a bead has the same title", outcome.duplicates),
-        ("Depended on, but not in this tracker", outcome.missing_targets),
-    ):
-        more = f" and {len(ids) - 10:,} more (--json lists them)" if len(ids) > 10 else ""
-        lines += [f"  {heading}: {one_line(', '.join(ids[:10]))}{more}"] if ids else []
-    return lines
+    said = opening.warnings(app.ctx)
+    app.warn(*(warning for line in outcome.left_out if (warning := f"left out {line}") not in said))
+    app.confirm(import_lines(outcome))
+    return outcome

@@ -1,34 +1,46 @@
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import click
-
+from bd.api import finding
 from bd.cli.app import App
-from bd.cli.everyday.list import run
-from bd.cli.filter_options import filters, order_options, time_filters
-from bd.cli.options import ignored
+from bd.cli.declaring import declare, ignored, option, switch
+from bd.cli.listing import rows, show_page
+from bd.cli.options import LIST_LIMIT, filters, order_options, read_filters, single, time_filters
+
+if TYPE_CHECKING:
+    from bd.model.shapes import Row
 
 
-@click.command("list")
-@click.option("--all", "everything", is_flag=True, help="Include closed and pinned beads, and lift the limit.")
-@filters()
-@click.option("--parent", metavar="ID", help="Only its children.")
-@click.option("--no-parent", is_flag=True, help="Only beads without a parent.")
-@click.option("--ready", is_flag=True, help="Only beads that are ready.")
-@click.option("--spec", metavar="PREFIX", help="Its spec id starts with this.")
-@click.option("--label-pattern", metavar="GLOB", help="Has a label that matches.")
-@click.option("--label-regex", metavar="REGEX", help="Has a label that matches.")
-@click.option("--pinned/--no-pinned", default=None, help="Only pinned beads, or none of them.")
-@click.option("--deferred", is_flag=True, help="Only deferred beads.")
-@click.option("--overdue", is_flag=True, help="Only beads past their due time.")
-@time_filters("due", "defer")
-@click.option("--include-templates", is_flag=True, hidden=True)
-@click.option("--include-gates", is_flag=True, hidden=True)
-@click.option("--include-infra", is_flag=True, hidden=True)
-@order_options()
-@ignored("--tree", "--flat", "--pretty", "--no-pager")
-@click.pass_obj
-def command(app: App, /, **given: Any) -> None:
+@declare(
+    switch("--all", "everything", help="Include closed and pinned beads, and lift the limit."),
+    *filters(),
+    option("--parent", repeat="list", metavar="ID", help="Only its children."),
+    switch("--no-parent", help="Only beads without a parent."),
+    switch("--ready", help="Only beads that are ready."),
+    single("--spec", metavar="PREFIX", help="Its spec id starts with this."),
+    single("--label-pattern", metavar="GLOB", help="Has a label that matches."),
+    single("--label-regex", metavar="REGEX", help="Has a label that matches."),
+    switch("--pinned", off="--no-pinned", default=None, help="Only pinned beads, or none of them."),
+    switch("--deferred", help="Only deferred beads."),
+    switch("--overdue", help="Only beads past their due time."),
+    *time_filters("due", "defer"),
+    switch("--include-templates", hidden=True),
+    switch("--include-gates", hidden=True),
+    switch("--include-infra", hidden=True),
+    *order_options(limit=None),
+    *ignored("--tree", "--flat", "--pretty", "--no-pager"),
+)
+def command(app: App, /, everything: bool, ready: bool, limit: int | None, long: bool, **given: Any) -> list[Row]:
     """List beads that are not closed."""
-    run(app, **given)
+    include = [name for name in ("templates", "gates", "infra") if given.pop(f"include_{name}")]
+    if everything:
+        include.append("closed")
+    if limit is None:
+        limit = 0 if everything else LIST_LIMIT
+    if ready:
+        page = finding.listed_ready(app.ctx, limit=limit, **read_filters(given))
+    else:
+        page = finding.listed(app.ctx, include=include, limit=limit, **read_filters(given))
+    show_page(app, page, long=long)
+    return rows(app, page)

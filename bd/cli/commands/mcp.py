@@ -1,14 +1,14 @@
 from __future__ import annotations
 
-import click
+from functools import partial
 
-from bd.api.tracker import Tracker
+from bd.api.opening import open_tracker
 from bd.cli.app import App
+from bd.cli.declaring import declare
 from bd.errors import BdError
 
 
-@click.command("mcp")
-@click.pass_obj
+@declare(no_schema="it speaks the Model Context Protocol, which lists its tools")
 def command(app: App) -> None:
     """Serve the loop as MCP tools, on standard input and output.
 
@@ -24,9 +24,4 @@ def command(app: App) -> None:
             code="missing_extra",
             hint="Add it where bd is installed: pip install 'mcp>=2,<3', or pipx inject bd-workflow 'mcp>=2,<3'.",
         ) from None
-    readonly, actor, store = app.switches.get("readonly", False), app.settings.get("actor"), app.settings.get("db")
-
-    def open_tracker(directory: str) -> Tracker:
-        return Tracker.open(directory, actor=actor, env=app.env, store=store, readonly=readonly)
-
-    build_server(open_tracker, readonly=readonly).run()
+    build_server(partial(open_tracker, **app.opening), readonly=app.opening["readonly"]).run()

@@ -1,21 +1,18 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
+from bd.api.exchange import merge_files
 from bd.cli.app import App
-from bd.cli.options import ignored
-from bd.interop.merging import merge_files
-from bd.text.files import read_bytes, write_atomically
+from bd.cli.declaring import argument, declare, ignored
 
 
-@click.command("merge", hidden=True)
-@click.argument("output")
-@click.argument("base")
-@click.argument("ours")
-@click.argument("theirs")
-@ignored("--debug")
-@click.pass_obj
-def command(app: App, output: str, base: str, ours: str, theirs: str) -> None:
+class Merged(TypedDict):
+    path: str
+
+
+@declare(argument("output"), argument("base"), argument("ours"), argument("theirs"), *ignored("--debug"), hidden=True)
+def command(app: App, output: str, base: str, ours: str, theirs: str) -> Merged:
     """Git's merge driver for issues.jsonl: `bd merge %A %O %A %B`."""
-    write_atomically(output, merge_files(*map(read_bytes, (base, ours, theirs))))
-    app.emit({"path": output})
+    merge_files(output, base, ours, theirs)
+    return {"path": output}

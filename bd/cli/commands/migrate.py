@@ -1,21 +1,27 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
+from bd.api import finding, opening, project
 from bd.cli.app import App
-from bd.cli.options import ignored
-from bd.ledger.events import FORMAT_VERSION
+from bd.cli.declaring import declare, ignored
 from bd.text.display import counted
 
 
-@click.command("migrate", hidden=True)
-@ignored("--inspect", "--dry-run", "--yes/-y")
-@click.pass_obj
-def command(app: App) -> None:
+class StorageState(TypedDict):
+    schema_version: str
+    issue_count: int
+
+
+class Migrations(TypedDict):
+    registered_migrations: list[str]
+    current_state: StorageState
+    warnings: list[str]
+
+
+@declare(*ignored("--inspect", "--dry-run", "--yes/-y"), hidden=True)
+def command(app: App) -> Migrations:
     """Confirm that the tracker can be read. It never needs a migration."""
-    tracker = app.tracker
-    state = {"schema_version": str(FORMAT_VERSION), "issue_count": tracker.count()}
-    app.emit(
-        {"registered_migrations": [], "current_state": state, "warnings": tracker.warnings()},
-        f"No migration is needed: {counted(tracker.count(), 'bead')} can be read as they are.",
-    )
+    state = StorageState(schema_version=project.format_version(), issue_count=finding.count(app.ctx))
+    app.show(f"No migration is needed: {counted(state['issue_count'], 'bead')} can be read as they are.")
+    return {"registered_migrations": [], "current_state": state, "warnings": opening.warnings(app.ctx)}

@@ -1,27 +1,34 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import briefing, reading
+from bd.api.briefing import StandingJson
 from bd.cli.app import App
-from bd.cli.evidence_text import guide_lines, item_line
-from bd.cli.options import bead_argument
-from bd.workflow.evidence import standing
-from bd.workflow.transitions import set_mode
+from bd.cli.declaring import argument, bead_argument, declare, option
+from bd.views.loop import guide_lines, item_line
 
 
-@click.command("mode")
-@bead_argument()
-@click.argument("name", metavar="MODE")
-@click.option("-r", "--reason", default="", help="Why. Needed for a switch that the present mode does not lead to.")
-@click.pass_obj
-def command(app: App, bead_id: str, name: str, reason: str) -> None:
+class ModeEntered(StandingJson):
+    id: str
+    first_action: str
+    guide: str
+
+
+@declare(
+    bead_argument(),
+    argument("name", metavar="MODE"),
+    option(
+        "-r",
+        "--reason",
+        repeat="join",
+        default="",
+        help="Why. Needed for a switch that the present mode does not lead to.",
+    ),
+)
+def command(app: App, bead_id: str, name: str, reason: str) -> ModeEntered:
     """Switch a bead to another mode, and print that mode's guide."""
-    tracker = app.tracker
-    mode = set_mode(tracker, bead_id, name, reason)
-    bead = tracker.get(bead_id)
+    bead, mode = briefing.set_mode(app.ctx, bead_id, name, reason)
     app.touch(bead.id)
-    place = standing(tracker, bead)
-    if app.json:
-        app.print_json({"id": bead.id, **place.to_json(), "first_action": mode.first_action, "guide": mode.guide})
+    place = reading.standing(app.ctx, bead)
     evidence = [f"  {item_line(item)}" for item in place.items]
     app.confirm([f"✓ {bead.id} is in {mode.name}", "", *guide_lines(mode), "", "Evidence:", *evidence])
+    return {"id": bead.id, **place.to_json(), "first_action": mode.first_action, "guide": mode.guide}

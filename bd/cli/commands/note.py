@@ -1,30 +1,27 @@
 from __future__ import annotations
 
-import click
-
-from bd.agents.acting import held_bead
+from bd.api import opening, writing
 from bd.cli.app import App
+from bd.cli.declaring import argument, bead_argument, declare, option
 from bd.cli.input import words_or_file
-from bd.cli.options import bead_argument, text_options
+from bd.cli.options import text_options
+from bd.model.bead import Bead
 
-KINDS = ("finding", "root-cause", "fix", "rationale")
 
-
-@click.command("note")
-@bead_argument()
-@click.argument("words", metavar="[TEXT]...", nargs=-1)
-@click.option("-k", "--kind", type=click.Choice(KINDS, case_sensitive=False), help="The evidence that this note is.")
-@text_options()
-@click.pass_obj
-def command(app: App, bead_id: str, words: tuple[str, ...], kind: str | None, file: str | None, stdin: bool) -> None:
+@declare(
+    bead_argument(),
+    argument("words", many=True, metavar="[TEXT]..."),
+    option("-k", "--kind", help="The evidence that this note is.", choices=writing.note_kinds()),
+    *text_options(),
+)
+def command(app: App, bead_id: str, words: tuple[str, ...], kind: str | None, file: str | None, stdin: bool) -> Bead:
     """Add a note for whoever comes next, or as evidence.
 
     With only a quoted sentence and no ID, it goes on the bead that you hold.
     """
     if len(bead_id.split()) > 1 and not (words or file or stdin):
-        bead_id, words = held_bead(app.tracker), (bead_id,)
-    bead = app.tracker.note(bead_id, words_or_file("the note", words, file, stdin), kind=kind)
+        bead_id, words = opening.only_bead_in_hand(app.ctx), (bead_id,)
+    bead = writing.note(app.ctx, bead_id, words_or_file("the note", words, file, stdin), kind=kind)
     app.touch(bead.id)
-    if app.json:
-        app.print_json(bead.to_json())
-    app.confirm(f"✓ Noted {f'the {kind} ' if kind else ''}on {bead.id}")
+    app.confirm(f"✓ Noted the {kind} on {bead.id}" if kind else f"✓ Noted on {bead.id}")
+    return bead

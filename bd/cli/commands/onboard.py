@@ -1,13 +1,12 @@
 from __future__ import annotations
 
-import click
-
-from bd.cli.app import App
+from bd.cli.app import App, Text
+from bd.cli.declaring import declare
 from bd.hosts.instructions import INSTRUCTIONS
 
 
-@click.command("onboard")
-@click.pass_obj
-def command(app: App) -> None:
+@declare()
+def command(app: App) -> Text:
     """Print a few lines to put in AGENTS.md."""
-    app.emit({"text": INSTRUCTIONS}, ["Add this to AGENTS.md or CLAUDE.md, or let `bd setup` do it:", "", INSTRUCTIONS])
+    app.show(["Add this to AGENTS.md or CLAUDE.md, or let `bd setup` do it:", "", INSTRUCTIONS])
+    return {"text": INSTRUCTIONS}

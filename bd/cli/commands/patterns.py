@@ -1,23 +1,19 @@
 from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING
 
+from bd.api import learning
 from bd.cli.app import App
-from bd.text.display import one_line
+from bd.cli.declaring import declare
+from bd.views.learned import pattern_lines
+
+if TYPE_CHECKING:
+    from bd.api.results import Pattern
 
 
-@click.command("patterns")
-@click.pass_obj
-def command(app: App) -> None:
+@declare()
+def command(app: App) -> list[Pattern]:
     """Show what keeps going wrong in the last 50 reflections."""
-    from bd.learning.patterns import detect
-    from bd.learning.reflection import latest
-
-    window = latest(app.tracker)
-    patterns = detect(window)
-    lines = []
-    for pattern in patterns:
-        lines.append(f"{pattern.type} ({pattern.frequency}): {one_line(pattern.detail, 300)}")
-        lines += [f"  Seen in: {', '.join(pattern.beads)}", f"  Action: {pattern.action}"]
-    lines.append("`bd evolve` has the proposed changes." if patterns else f"No pattern (reflections: {len(window)}).")
-    app.emit([pattern.to_json() for pattern in patterns], lines)
+    patterns, reflections = learning.patterns(app.ctx)
+    app.show(pattern_lines(patterns, reflections))
+    return patterns

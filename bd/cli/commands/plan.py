@@ -1,40 +1,39 @@
 from __future__ import annotations
 
-import click
+from typing import TYPE_CHECKING
 
+from bd.api import writing
 from bd.cli.app import App
+from bd.cli.declaring import argument, declare, option, switch
 from bd.cli.input import read_source
-from bd.cli.options import complete_ids
-from bd.cli.render import row
+from bd.cli.listing import rows
 from bd.text.display import counted
 from bd.text.files import decode
-from bd.workflow.plan import create_plan
+from bd.views.words import row
+
+if TYPE_CHECKING:
+    from bd.model.shapes import Row
 
 _SHOWN = 200
 
 
-@click.command("plan")
-@click.argument("file", type=click.Path(allow_dash=True, readable=False))
-@click.option("--parent", metavar="ID", shell_complete=complete_ids, help="Put the plan's top beads under this one.")
-@click.option("--dry-run", is_flag=True, help="Check everything, and create nothing.")
-@click.pass_obj
-def command(app: App, file: str, parent: str | None, dry_run: bool) -> None:
+@declare(
+    argument("file"),
+    option("--parent", metavar="ID", help="Put the plan's top beads under this one.", names_beads=True),
+    switch("--dry-run", help="Check everything, and create nothing."),
+)
+def command(app: App, file: str, parent: str | None, dry_run: bool) -> list[Row]:
     """Create a graph of beads from YAML, JSON or Markdown."""
-    create_from_file(app, file, parent=parent, dry_run=dry_run)
+    return create_from_file(app, file, parent=parent, dry_run=dry_run)
 
 
-def create_from_file(app: App, file: str, *, parent: str | None = None, dry_run: bool = False) -> None:
+def create_from_file(app: App, file: str, *, parent: str | None = None, dry_run: bool = False) -> list[Row]:
     """Also serves `bd create --file`."""
-    tracker = app.tracker
-    data, source = read_source(file)
-    beads = create_plan(tracker, decode(data, source), source, parent=parent, dry_run=dry_run)
-    if app.json:
-        from bd.tracker.shapes import rows_json
-
-        app.print_json(rows_json(tracker, beads))
+    ctx, (data, source) = app.ctx, read_source(file)
+    beads = writing.plan(ctx, decode(data, source), source, parent=parent, dry_run=dry_run)
+    app.confirm(f"{'Would create' if dry_run else '✓ Created'} {counted(len(beads), 'bead')} from {source}:")
     # A dry run's ids are never issued, so its rows leave them out.
-    rows = [f"  {row(bead).partition(' ')[2] if dry_run else row(bead)}" for bead in beads[:_SHOWN]]
-    more = [f"  and {len(beads) - _SHOWN:,} more; --json lists them all"] * (len(beads) > _SHOWN)
-    app.confirm(
-        [f"{'Would create' if dry_run else '✓ Created'} {counted(len(beads), 'bead')} from {source}:", *rows, *more]
-    )
+    app.confirm(f"  {row(bead).partition(' ')[2] if dry_run else row(bead)}" for bead in beads[:_SHOWN])
+    if len(beads) > _SHOWN:
+        app.confirm(f"  and {len(beads) - _SHOWN:,} more; --json lists them all")
+    return rows(app, beads)

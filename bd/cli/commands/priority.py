@@ -1,16 +1,16 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import writing
 from bd.cli.app import App
-from bd.cli.options import bead_argument
-from bd.cli.shorthands import update_one
+from bd.cli.declaring import argument, bead_argument, declare
+from bd.model.bead import Bead
+from bd.views.words import titled
 
 
-@click.command("priority")
-@bead_argument()
-@click.argument("level", metavar="0-4")
-@click.pass_obj
-def command(app: App, bead_id: str, level: str) -> None:
+@declare(bead_argument(), argument("level", metavar="0-4"))
+def command(app: App, bead_id: str, level: str) -> Bead:
     """The same as `bd update ID --priority N`."""
-    update_one(app, bead_id, priority=level)
+    bead = writing.update(app.ctx, bead_id, priority=level).bead
+    app.touch(bead.id)
+    app.confirm(titled("Updated issue:", bead))
+    return bead

@@ -1,8 +1,7 @@
 from __future__ import annotations
 
-import click
-
-from bd.cli.app import App
+from bd.cli.app import App, Text
+from bd.cli.declaring import declare
 
 GUIDE = """\
 bd tracks work as beads, which live in your git repository. Every command takes --json.
@@ -37,8 +36,8 @@ More
   bd completion bash               Tab completion, bead ids included."""
 
 
-@click.command("quickstart")
-@click.pass_obj
-def command(app: App) -> None:
+@declare()
+def command(app: App) -> Text:
     """Print a one-page guide."""
-    app.emit({"text": GUIDE}, GUIDE)
+    app.show(GUIDE)
+    return {"text": GUIDE}

@@ -1,33 +1,39 @@
 from __future__ import annotations
 
-import click
+from typing import NotRequired, TypedDict
 
+from bd.api import learning
+from bd.api.learning import KINDS
 from bd.cli.app import App
+from bd.cli.declaring import argument, declare, option
 from bd.cli.input import words_or_file
 from bd.cli.options import text_options
-from bd.learning.memory import KINDS, times
-from bd.text.display import one_line
+from bd.views.learned import remembered_lines
 
 
-@click.command("remember")
-@click.argument("words", metavar="[TEXT]...", nargs=-1)
-@click.option("--key", help="Its name; by default its first words. A key in use is overwritten.")
-@click.option("-k", "--kind", type=click.Choice(KINDS, case_sensitive=False), help="What sort of lesson it is.")
-@text_options()
-@click.pass_obj
-def command(app: App, words: tuple[str, ...], key: str | None, kind: str | None, file: str | None, stdin: bool) -> None:
+class Remembered(TypedDict):
+    key: str
+    value: str
+    action: str
+    kind: str
+    recurrence_of: NotRequired[str]
+    recurrences: NotRequired[int]
+
+
+@declare(
+    argument("words", many=True, metavar="[TEXT]..."),
+    option("--key", help="Its name; by default its first words. A key that you give replaces what it held."),
+    option("-k", "--kind", help="What sort of lesson it is.", choices=KINDS),
+    *text_options(),
+)
+def command(
+    app: App, words: tuple[str, ...], key: str | None, kind: str | None, file: str | None, stdin: bool
+) -> Remembered:
     """Keep a lesson for every agent, to be recalled when it fits."""
-    from bd.learning.remembering import remember
-
-    done = remember(app.tracker, words_or_file("the memory", words, file, stdin), key=key, kind=kind)
-    memory = done.memory
-    for warning in done.warnings:
-        app.warn(warning)
-    if app.json:
-        repeat = {"recurrence_of": done.recurred.key, "recurrences": done.recurred.recurrences} if done.recurred else {}
-        app.print_json({"key": memory.key, "value": memory.value, "action": done.action, "kind": memory.kind} | repeat)
-    app.confirm(f"✓ {done.action.capitalize()} [{memory.key}]: {one_line(memory.value, 100)}")
-    if done.replaced:
-        app.confirm(f"  It replaces: {one_line(done.replaced, 300)}")
+    done = learning.remember(app.ctx, words_or_file("the memory", words, file, stdin), key=key, kind=kind)
+    app.warn(*done.warnings)
+    app.confirm(remembered_lines(done))
+    shown = Remembered(key=done.memory.key, value=done.memory.value, action=done.action, kind=done.memory.kind)
     if done.recurred:
-        app.confirm(f"  Recurrence: {done.recurred.key} has come back {times(done.recurred.recurrences)}")
+        shown["recurrence_of"], shown["recurrences"] = done.recurred.key, done.recurred.recurrences
+    return shown

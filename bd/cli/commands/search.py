@@ -1,21 +1,30 @@
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import click
-
+from bd.api import finding
 from bd.cli.app import App
-from bd.cli.everyday.search import run
-from bd.cli.filter_options import filters, order_options
+from bd.cli.declaring import argument, declare
+from bd.cli.listing import rows, show_page
+from bd.cli.options import filters, order_options, read_filters, single
+from bd.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from bd.model.shapes import Row
 
 
-@click.command("search")
-@click.argument("words", metavar="TEXT...", nargs=-1)
-@click.option("--query", hidden=True)
-@filters()
-@click.option("--external-contains", help="Its external reference has this text.")
-@order_options()
-@click.pass_obj
-def command(app: App, /, **given: Any) -> None:
+@declare(
+    argument("words", many=True, metavar="TEXT..."),
+    single("--query", hidden=True),
+    *filters(),
+    single("--external-contains", help="Its external reference has this text."),
+    *order_options(),
+)
+def command(app: App, /, words: tuple[str, ...], query: str | None, long: bool, **given: Any) -> list[Row]:
     """Find text in beads, notes and comments included."""
-    run(app, **given)
+    if query and words:
+        raise InvalidInput("the text is given twice", code="usage", hint="Leave out --query.")
+    page = finding.search(app.ctx, query or " ".join(words), **read_filters(given))
+    unfinished = "No unfinished beads match. `--status all` also searches closed ones."
+    show_page(app, page, empty="No beads match." if given["status"] else unfinished, long=long)
+    return rows(app, page, edges=False)

@@ -1,48 +1,55 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
-from bd.agents import roster, slots
-from bd.agents.handoff_note import handoff_lines
+from bd.api import teamwork
 from bd.cli.app import App
-from bd.cli.options import bead_argument
-from bd.cli.render import claim_state
+from bd.cli.declaring import Group, argument, bead_argument
+from bd.cli.listing import show_claim
 
-command = click.Group("slot", help="Put one bead on an agent's hook, or name its role bead.")
+command = Group("Put one bead on an agent's hook, or name its role bead.")
 
 
-@command.command("set")
-@click.argument("agent")
-@click.argument("slot", metavar="hook|role")
-@bead_argument()
-@click.pass_obj
-def set_slot(app: App, agent: str, slot: str, bead_id: str) -> None:
+class Slot(TypedDict):
+    agent: str
+    slot: str
+    bead: str | None
+
+
+class Slots(TypedDict):
+    hook: str | None
+    role: str | None
+
+
+class AgentSlots(TypedDict):
+    agent: str
+    slots: Slots
+
+
+@command.add("set", argument("agent"), argument("slot", metavar="hook|role"), bead_argument())
+def set_slot(app: App, agent: str, slot: str, bead_id: str) -> Slot:
     """Fill a slot. Hooking a free bead claims it for the agent."""
-    bead, slot = slots.set_slot(app.tracker, agent, slot, bead_id), slot.strip().lower()
+    bead, slot = teamwork.set_slot(app.ctx, agent, slot, bead_id), slot.strip().lower()
+    heading = f"✓ Set the {slot} of {agent} to {bead.id}"
     if slot == "hook":
-        app.say(handoff_lines(bead))
-    if app.json:
-        app.print_json({"agent": agent, "slot": slot, "bead": bead.id})
-    app.confirm([f"✓ Set the {slot} of {agent} to {bead.id}", *(claim_state(app, bead) if slot == "hook" else ())])
+        show_claim(app, bead, heading)
+    else:
+        app.confirm(heading)
+    return {"agent": agent, "slot": slot, "bead": bead.id}
 
 
-@command.command("clear")
-@click.argument("agent")
-@click.argument("slot", metavar="hook|role")
-@click.pass_obj
-def clear(app: App, agent: str, slot: str) -> None:
+@command.add("clear", argument("agent"), argument("slot", metavar="hook|role"))
+def clear(app: App, agent: str, slot: str) -> Slot:
     """Empty a slot. A claim that hooking made ends with it."""
-    released, slot = slots.clear_slot(app.tracker, agent, slot), slot.strip().lower()
-    if app.json:
-        app.print_json({"agent": agent, "slot": slot, "bead": None})
+    released, slot = teamwork.clear_slot(app.ctx, agent, slot), slot.strip().lower()
     app.confirm(f"✓ Cleared the {slot} of {agent}" + (f"; {released} is open again" if released else ""))
+    return {"agent": agent, "slot": slot, "bead": None}
 
 
-@command.command("show")
-@click.argument("agent", required=False)
-@click.pass_obj
-def show(app: App, agent: str | None) -> None:
+@command.add("show", argument("agent", required=False))
+def show(app: App, agent: str | None) -> AgentSlots:
     """Show an agent's slots; by default, yours."""
-    agent = agent or app.tracker.actor
-    filled = slots.show(app.tracker, roster.require(app.tracker, agent))
-    app.emit({"agent": agent, "slots": filled}, [f"{slot}: {bead or '(empty)'}" for slot, bead in filled.items()])
+    agent = agent or app.ctx.actor
+    filled = teamwork.slots_of(app.ctx, teamwork.agent(app.ctx, agent))
+    app.show(f"{slot}: {bead or '(empty)'}" for slot, bead in filled.items())
+    return {"agent": agent, "slots": {"hook": filled["hook"], "role": filled["role"]}}

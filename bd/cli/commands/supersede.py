@@ -1,16 +1,23 @@
 from __future__ import annotations
 
-import click
+from typing import Literal, TypedDict
 
+from bd.api import finishing, reading
 from bd.cli.app import App
-from bd.cli.options import bead_argument, complete_ids
-from bd.cli.shorthands import close_for_other
+from bd.cli.commands.close import show_closed
+from bd.cli.declaring import bead_argument, declare, option
 
 
-@click.command("supersede")
-@bead_argument()
-@click.option("--with", "other", required=True, metavar="ID", shell_complete=complete_ids, help="The replacement.")
-@click.pass_obj
-def command(app: App, bead_id: str, other: str) -> None:
+class Superseded(TypedDict):
+    superseded: str
+    replacement: str
+    status: Literal["closed"]
+
+
+@declare(
+    bead_argument(), option("--with", "other", required=True, metavar="ID", help="The replacement.", names_beads=True)
+)
+def command(app: App, bead_id: str, other: str) -> Superseded:
     """Close a bead because another replaces it."""
-    close_for_other(app, bead_id, other, duplicate=False)
+    show_closed(app, closed := finishing.close_in_favour_of(app.ctx, bead_id, other, duplicate=False))
+    return {"superseded": closed.bead.id, "replacement": reading.resolve(app.ctx, other), "status": "closed"}

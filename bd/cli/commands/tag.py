@@ -1,16 +1,16 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import writing
 from bd.cli.app import App
-from bd.cli.options import bead_argument
-from bd.cli.shorthands import update_one
+from bd.cli.declaring import argument, bead_argument, declare
+from bd.model.bead import Bead
+from bd.views.words import titled
 
 
-@click.command("tag")
-@bead_argument()
-@click.argument("label")
-@click.pass_obj
-def command(app: App, bead_id: str, label: str) -> None:
+@declare(bead_argument(), argument("label"))
+def command(app: App, bead_id: str, label: str) -> Bead:
     """The same as `bd update ID --add-label LABEL`."""
-    update_one(app, bead_id, add_labels=[label])
+    bead = writing.update(app.ctx, bead_id, add_labels=[label]).bead
+    app.touch(bead.id)
+    app.confirm(titled("Updated issue:", bead))
+    return bead

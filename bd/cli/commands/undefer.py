@@ -1,20 +1,15 @@
 from __future__ import annotations
 
-import click
-
+from bd.api import writing
 from bd.cli.app import App
-from bd.cli.options import bead_argument
-from bd.cli.outcome import report
-from bd.text.display import one_line
-from bd.tracker.deferring import undefer
+from bd.cli.declaring import bead_argument, declare
+from bd.model.bead import Bead
+from bd.views.words import titled
 
 
-@click.command("undefer")
-@bead_argument("ids", nargs=-1, required=True)
-@click.pass_obj
-def command(app: App, ids: tuple[str, ...]) -> None:
+@declare(bead_argument("ids", many=True, required=True))
+def command(app: App, ids: tuple[str, ...]) -> list[Bead]:
     """Make deferred beads open again."""
-    beads = app.each(ids, lambda bead_id: undefer(app.tracker, bead_id))
-    report(
-        app, [bead.to_json() for bead in beads], [f"✓ Undeferred {bead.id} — {one_line(bead.title)}" for bead in beads]
-    )
+    beads = app.each(ids, lambda bead_id: writing.undefer(app.ctx, bead_id))
+    app.confirm(titled("Undeferred", bead) for bead in beads)
+    return beads

@@ -1,13 +1,19 @@
 from __future__ import annotations
 
-import click
+from typing import TypedDict
 
-from bd import __version__
 from bd.cli.app import App
+from bd.cli.declaring import declare
+from bd.version import __version__
 
 
-@click.command("version")
-@click.pass_obj
-def command(app: App) -> None:
+class Version(TypedDict):
+    version: str
+    build: str
+
+
+@declare()
+def command(app: App) -> Version:
     """Print the version."""
-    app.emit({"version": __version__, "build": "bd-workflow"}, f"bd version {__version__} (bd-workflow)")
+    app.show(f"bd version {__version__} (bd-workflow)")
+    return {"version": __version__, "build": "bd-workflow"}

@@ -1,24 +1,31 @@
 from __future__ import annotations
 
-import click
+from typing import NotRequired, TypedDict
 
 from bd.cli.app import App
-from bd.tracker.workspace import NoWorkspace
+from bd.cli.declaring import declare
+from bd.errors import NoWorkspace
 
 
-@click.command("where")
-@click.pass_obj
-def command(app: App) -> None:
+class Place(TypedDict):
+    path: str
+    prefix: str
+    database_path: str
+    redirected_from: NotRequired[str]
+
+
+@declare()
+def command(app: App) -> Place:
     """Print the folder of the tracker in use."""
     try:
-        tracker = app.tracker
+        workspace = app.ctx.workspace
     except NoWorkspace as error:
         error.details |= {"error": error.code, "message": error.message}  # upstream's shape, for this command alone
         raise
-    workspace = tracker.workspace
-    extras = {"redirected_from": workspace.redirected_from, "prefix": tracker.prefix}
-    known = {name: value for name, value in extras.items() if value}
-    app.emit(
-        {"path": workspace.beads_dir, **known, "database_path": workspace.beads_dir},
-        [workspace.beads_dir, *(f"  {name.replace('_', ' ')}: {value}" for name, value in known.items())],
-    )
+    place: Place = {"path": workspace.beads_dir, "prefix": app.ctx.prefix, "database_path": workspace.beads_dir}
+    app.show(workspace.beads_dir)
+    if workspace.redirected_from:
+        place["redirected_from"] = workspace.redirected_from
+        app.show(f"  redirected from: {workspace.redirected_from}")
+    app.show(f"  prefix: {place['prefix']}")
+    return place

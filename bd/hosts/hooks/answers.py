@@ -5,18 +5,14 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from bd.api.tracker import Tracker
+from bd.api import opening
+from bd.api.opening import Context
+from bd.errors import NoWorkspace
 from bd.hosts.hooks.marks import Marks
 from bd.hosts.hooks.protocol import Call
 from bd.text.display import one_line
 from bd.text.jsonl import Json
-from bd.tracker import leases
-from bd.tracker.workspace import NoWorkspace
-
-if TYPE_CHECKING:
-    from bd.tracker.base import BaseTracker
 
 _STOP_OPENING = "bd check: before you stop, leave the next agent what it needs."
 _RECALLED = 2
@@ -33,25 +29,25 @@ def answer(
         return _edit(call, env, actor)
     if (opened := _open(call.directories, env, actor)) is None:
         return None
-    with opened as tracker:
-        compacted = Marks(tracker.home, call.session, "compacted")
+    with opened as ctx:
+        compacted = Marks(ctx.home, call.session, "compacted")
         if call.event == "stop":
-            return _stop(tracker, call, stealth)
+            return _stop(ctx, call, stealth)
         if call.event == "compact":
             compacted.set()
             return None
         parts = []
         if call.event == "start" or compacted.take():
-            parts.append(_prime(tracker, call, stealth))
+            parts.append(_prime(ctx, call, stealth))
         if call.event == "prompt":
-            parts += _route(tracker, call.text("prompt"))
+            parts += _route(ctx, call.text("prompt"))
         return call.add_context("\n".join(parts)) if parts else None
 
 
-def _open(directories: list[str], env: Mapping[str, str], actor: str | None) -> Tracker | None:
+def _open(directories: list[str], env: Mapping[str, str], actor: str | None) -> Context | None:
     for directory in directories:
         with contextlib.suppress(NoWorkspace):
-            return Tracker.open(directory, actor=actor, env=env)
+            return opening.open_tracker(directory, actor=actor, env=env)
     return None
 
 
@@ -74,66 +70,67 @@ def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
     return False
 
 
-def _prime(tracker: BaseTracker, call: Call, stealth: bool) -> str:
+def _prime(ctx: Context, call: Call, stealth: bool) -> str:
+    from bd.api.bearings import Bearings
     from bd.hosts.hooks.identity import as_own_agent
-    from bd.session.prime import prime
+    from bd.views.priming import prime_text
 
-    own = as_own_agent(tracker, call)
+    own = as_own_agent(ctx, call)
     # Gemini CLI reports a compaction whenever it considers one, so what follows it is kept short.
-    text = prime(own, short=call.event == "prompt", stealth=stealth)
-    if own is not tracker:
+    text = prime_text(Bearings(own, short=call.event == "prompt", stealth=stealth))
+    if own is not ctx:
         text = text.replace("\n", f"\nYou act as {one_line(own.actor, 40)}: keep passing that name with --actor.\n", 1)
     return text
 
 
-def _route(tracker: BaseTracker, prompt: str) -> list[str]:
+def _route(ctx: Context, prompt: str) -> list[str]:
     """The prompt is not recorded: most are conversation, and would only blur the routing log."""
     first = (prompt.split(maxsplit=1) or [""])[0]
     is_slash_command = first.startswith("/") and first[1:].replace("-", "").replace(":", "").isalnum()
     if not first or is_slash_command or _STOP_OPENING in prompt[:200]:  # two hosts send our own reason as a prompt
         return []
-    from bd.learning.recall import describe, recall
-    from bd.session.route import Router
+    from bd.api.learning import describe, recall
+    from bd.api.requests import Requests
 
-    leases.mark_present(tracker)
-    router = Router(tracker)
-    reading, lines = router.classify(prompt), []
-    if not reading.uncertain and (mode := router.context.modes.get(reading.mode or "")):
-        lines.append(f"bd: this reads as {reading.category}, mode {mode.name}. First: {one_line(mode.first_action)}")
+    opening.mark_present(ctx)
+    lines = []
+    if reading := Requests(ctx).glance(prompt):
+        category, mode = reading
+        lines.append(f"bd: this reads as {category}, mode {mode.name}. First: {one_line(mode.first_action)}")
         lines.append('If it is new work to track, begin with `bd route "REQUEST" --start`.')
-    return lines + describe(recall(tracker, prompt, limit=_RECALLED))
+    return lines + describe(recall(ctx, prompt, limit=_RECALLED))
 
 
 def _edit(call: Call, env: Mapping[str, str], actor: str | None) -> Json | None:
+    from bd.api.guarding import is_in_log
     from bd.hosts.hooks import edits
 
     paths = call.edited_paths
-    if any(map(edits.is_in_log, paths)):
+    if any(map(is_in_log, paths)):
         return call.deny(edits.LOG_REFUSAL)
     # In a workspace with several roots, the one that holds the file decides.
     directories = sorted(call.directories, key=lambda root: not any(path.startswith(root + os.sep) for path in paths))
     if not paths or (opened := _open(directories, env, actor)) is None:
         return None
-    with opened as tracker:
-        leases.mark_present(tracker)  # an hour of editing must not look like an agent that has died
+    with opened as ctx:
+        opening.mark_present(ctx)  # an hour of editing must not look like an agent that has died
         for path in paths:
-            if edits.is_in_log(path, tracker):
+            if is_in_log(path, ctx):
                 return call.deny(edits.LOG_REFUSAL)
-            if refusal := edits.reservation_refusal(tracker, call, path):
+            if refusal := edits.reservation_refusal(ctx, call, path):
                 return call.deny(refusal)
     return None
 
 
-def _stop(tracker: BaseTracker, call: Call, stealth: bool) -> Json | None:
+def _stop(ctx: Context, call: Call, stealth: bool) -> Json | None:
     """A duty is raised once, and not again until a check has passed, so no host can be kept in a loop."""
     if call.text("status") in ("aborted", "error") or call.text("permission_mode") == "plan":
         return None
+    from bd.api.duties import check, is_shared
     from bd.hosts.hooks.identity import as_own_agent
-    from bd.session.check import check
-    from bd.session.sharing import is_shared
 
-    duties = check(as_own_agent(tracker, call), sync=not stealth and is_shared(tracker))
-    raised = Marks(tracker.home, call.session, "raised")
+    duties = check(as_own_agent(ctx, call), sync=not stealth and is_shared(ctx))
+    raised = Marks(ctx.home, call.session, "raised")
     if not duties:
         raised.clear()
     if not duties or call.continued:

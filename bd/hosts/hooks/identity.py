@@ -8,8 +8,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from bd.api.opening import Context
     from bd.hosts.hooks.protocol import Call
-    from bd.tracker.base import BaseTracker
 
 _TAIL_BYTES = 16 * 1024 * 1024
 _NAMING = (rb"--actor", rb"_ACTOR", rb"agent (?:reserve|release) [^\n]{0,300}?--agent")
@@ -43,13 +43,11 @@ def _spellings(name: str) -> set[bytes]:
     return {json.dumps(name, ensure_ascii=escaped)[1:-1].encode(errors="replace") for escaped in (True, False)}
 
 
-def as_own_agent(tracker: BaseTracker, call: Call) -> BaseTracker:
+def as_own_agent(ctx: Context, call: Call) -> Context:
     """The tracker under the name with which this session holds a bead, if it used one."""
-    from bd.session.prime import claimed_here_by_name
+    from bd.api.bearings import claimed_here_by_name
 
-    if tracker.agent.named or not call.text("transcript_path") or not (names := claimed_here_by_name(tracker)):
-        return tracker
-    from bd.agents.acting import acting_as
-
+    if ctx.agent.named or not call.text("transcript_path") or not (names := claimed_here_by_name(ctx)):
+        return ctx
     used = names_used(call, names)
-    return acting_as(tracker, used[-1]) if used else tracker
+    return ctx.acting_as(used[-1]) if used else ctx

@@ -6,8 +6,6 @@ import contextlib
 import os
 import time
 
-from bd.git.layout import children
-
 _KEPT_SECONDS = 7 * 24 * 3600
 
 
@@ -39,17 +37,20 @@ class Marks:
         return True
 
     def clear(self) -> None:
-        for name in children(self._folder):
+        for name in self._names():
             if name.startswith(self._prefix):
                 with contextlib.suppress(OSError):
                     os.unlink(os.path.join(self._folder, name))
+
+    def _names(self) -> list[str]:
+        return os.listdir(self._folder) if os.path.isdir(self._folder) else []
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, self._prefix + _short(name))
 
     def _sweep(self) -> None:
         """No host reliably says when a session ends."""
-        for name in children(self._folder):
+        for name in self._names():
             with contextlib.suppress(OSError):
                 if time.time() - os.stat(path := os.path.join(self._folder, name)).st_mtime > _KEPT_SECONDS:
                     os.unlink(path)

@@ -3,7 +3,7 @@
 import inspect
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -11,11 +11,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from bd import __version__
-from bd.api.tracker import Tracker
+from bd.api import opening
+from bd.api.opening import Context
 from bd.errors import BdError
 from bd.hosts.mcp import tools
-from bd.text.jsonl import Json
+from bd.version import __version__
 
 _INSTRUCTIONS = (
     "bd tracks this project's work as beads. Call `prime` first. The loop is `route` (with start) or `start`, then"
@@ -31,7 +31,7 @@ _DIRECTORY = inspect.Parameter(
 )
 
 
-def build_server(open_tracker: Callable[[str], Tracker], *, readonly: bool = False) -> MCPServer:
+def build_server(open_tracker: Callable[[str], Context], *, readonly: bool = False) -> MCPServer:
     """`open_tracker` is given a directory. A `readonly` server offers only the tools that read."""
     server = MCPServer("bd", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     offered: tuple[Callable[..., Any], ...] = tools.READING if readonly else (*tools.READING, *tools.WRITING)
@@ -46,22 +46,24 @@ def build_server(open_tracker: Callable[[str], Tracker], *, readonly: bool = Fal
     return server
 
 
-def _served(tool: Callable[..., Json | str], open_tracker: Callable[[str], Tracker]) -> Callable[..., str]:
+def _served(
+    tool: Callable[..., Mapping[str, object] | str], open_tracker: Callable[[str], Context]
+) -> Callable[..., str]:
     """The SDK runs each call on some worker thread, and a tracker belongs to one thread, so each call opens its own."""
 
     def call(directory: str = ".", **arguments: object) -> str:
         try:
-            with open_tracker(os.path.expanduser(directory)) as tracker:
-                result = tool(tracker, **arguments)
+            with open_tracker(os.path.expanduser(directory)) as ctx:
+                result = tool(ctx, **arguments)
                 # After the tool, so that a call which fails does not use up the one notice of a lost claim.
-                news = [*tracker.warnings(), *tracker.attend()]
+                news = [*opening.warnings(ctx), *opening.attend(ctx)]
         except BdError as error:  # of all exceptions, only a ToolError's text reaches the client
             raise ToolError(f"{error.message}\n{error.hint}".strip()) from None
         except OSError as error:
             raise ToolError(f"{error}\nCheck the path, its permissions and the free disk space.") from None
         if isinstance(result, str):
             return result
-        text = json.dumps(result | ({"notices": news} if news else {}), ensure_ascii=False, separators=(",", ":"))
+        text = json.dumps({**result, "notices": news} if news else result, ensure_ascii=False, separators=(",", ":"))
         return text.encode(errors="backslashreplace").decode()
 
     _, *parameters = inspect.signature(tool).parameters.values()

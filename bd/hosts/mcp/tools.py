@@ -4,45 +4,44 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bd.agents.handoff import hand_off
-from bd.api.tracker import Tracker
+from bd.api import briefing, duties, exchange, finding, finishing, learning, reading, teamwork, writing
+from bd.api.bearings import Bearings
+from bd.api.learning import describe
+from bd.api.opening import Context
+from bd.api.requests import Requests
 from bd.errors import InvalidInput
-from bd.learning import remembering
-from bd.learning.recall import describe
-from bd.session import briefing, route_start
-from bd.session import check as checking
-from bd.session import prime as priming
-from bd.session import step as stepping
-from bd.session.route import Router
-from bd.session.verify import verify_and_recall
-from bd.text.display import one_line
+from bd.model.arguments import Draft, Edits
 from bd.text.jsonl import Json
-from bd.tracker.bead import Bead
-from bd.tracker.shapes import detail_json
-from bd.workflow.evidence import Standing, standing
+from bd.views.compact import briefing_json, clipped, filled, owed_json, row_json, summary_json
+from bd.views.priming import prime_text
 
 Id = Annotated[str, Field(description="A bead's id, or a part of it that is unique.")]
 Full = Annotated[bool, Field(description="Return every field, with no text shortened.")]
 Mode = Annotated[str | None, Field(description="A mode, such as IMPLEMENT, DEBUG, RESEARCH, REVIEW, DESIGN or PLAN.")]
 Priority = Annotated[int | None, Field(ge=0, le=4, description="0 is the most urgent; 2 is usual.")]
 Kind = Annotated[str | None, Field(description="task, bug, feature, chore, epic, spike or decision.")]
+NoteKind = Annotated[
+    str | None,
+    Field(
+        description="Makes it evidence: DEBUG owes root-cause and fix, RESEARCH a finding, DESIGN a rationale.",
+        json_schema_extra={"enum": [*writing.note_kinds(), None]},
+    ),
+]
 Needs = Annotated[list[str] | None, Field(description="Ids of beads that must close before this one is ready.")]
 
-_TEXT_CHARACTERS = 1200
-_NOTES = 3
 _UNBLOCKED = 10
 
 
-def prime(tracker: Tracker) -> str:
+def prime(ctx: Context) -> str:
     """Call first, and again after your context is compacted.
 
     It gives your claim, its last note, the evidence it owes, the rules, messages, ready work and memories.
     """
-    return priming.prime(tracker)
+    return prime_text(Bearings(ctx))
 
 
 def route(
-    tracker: Tracker,
+    ctx: Context,
     request: Annotated[str, Field(description="What was asked, in the user's words, with any error text.")],
     start: Annotated[bool, Field(description="Also create a bead for it, claim it and return its briefing.")] = False,
     mode: Mode = None,
@@ -53,22 +52,18 @@ def route(
 
     When unsure it starts nothing and returns a `question`; call again with `mode` or `category`.
     """
-    router, begun = Router(tracker), None
-    if start:
-        decision, begun = route_start.start(router, request, mode=mode, category=category)
-    else:
-        decision = router.decide(request, mode=mode, category=category)
-    result = decision.result
+    result, recalled, begun = Requests(ctx).route(request, mode=mode, category=category, start=start)
+    shown: Json = dict(result)
     if not full:
         keys = ("question", "candidates") if result["uncertain"] else ("category", "mode", "first_action", "evidence")
-        brief = {key: result[key] for key in (*keys, "related", "warnings")}
+        brief = {key: shown[key] for key in (*keys, "related", "warnings")}
         chain = [] if result["uncertain"] else [link["skill"] for link in result["chain"]]
-        result = _filled(brief | {"chain": chain, "memories": describe(decision.recalled)})
-    return result | (_briefing(begun, full) if begun else {})
+        shown = filled(brief | {"chain": chain, "memories": describe(recalled)})
+    return shown | (briefing_json(begun, full) if begun else {})
 
 
 def find(
-    tracker: Tracker,
+    ctx: Context,
     text: Annotated[str | None, Field(description="Words to search for, in open and closed beads.")] = None,
     query: Annotated[str | None, Field(description="A filter, as in `status=in_progress AND priority<2`.")] = None,
     limit: Annotated[int, Field(ge=1, le=200, description="The most to return; `total` counts them all.")] = 10,
@@ -77,21 +72,21 @@ def find(
     if text and query:
         raise InvalidInput("text and query exclude each other", hint="Give one of them.")
     if text:
-        page = tracker.search(text, limit=limit, status="all")
+        page = finding.search(ctx, text, limit=limit, status="all")
     else:
-        page = tracker.query(query, limit=limit) if query else tracker.ready(limit=limit)
-    return {"beads": [_row(bead) for bead in page], "total": page.total}
+        page = finding.query(ctx, query, limit=limit) if query else finding.ready(ctx, limit=limit)
+    return {"beads": [row_json(bead) for bead in page], "total": page.total}
 
 
-def show(tracker: Tracker, id: Id, full: Full = False) -> Json:
+def show(ctx: Context, id: Id, full: Full = False) -> Json:
     """Read one bead without claiming it: its text, last notes, blockers and the evidence it owes."""
-    bead = tracker.get(id)
-    detail, due = detail_json(tracker, bead), standing(tracker, bead)
-    return detail | due.to_json() if full else _summary(bead, detail) | _owed(due)
+    bead = reading.get(ctx, id)
+    detail, due = reading.detail(ctx, bead), reading.standing(ctx, bead)
+    return {**detail, **due.to_json()} if full else summary_json(bead, detail) | owed_json(due)
 
 
 def create(
-    tracker: Tracker,
+    ctx: Context,
     title: Annotated[str, Field(description="One line that says what is to be done.")],
     description: Annotated[str | None, Field(description="Why, and how to tell that it is done.")] = None,
     type: Kind = None,
@@ -102,13 +97,12 @@ def create(
 ) -> Json:
     """File work for later, without claiming it. To plan an epic, create its children with `parent` and `needs`."""
     deps = [*(needs or ()), *([f"discovered-from:{discovered_from}"] if discovered_from else ())]
-    return _row(
-        tracker.create(title, description=description, issue_type=type, priority=priority, parent=parent, deps=deps)
-    )
+    draft: Draft = {"title": title, "description": description, "issue_type": type, "priority": priority}
+    return row_json(writing.create_many(ctx, [{**draft, "parent": parent, "deps": deps}])[0])
 
 
 def update(
-    tracker: Tracker,
+    ctx: Context,
     id: Id,
     title: Annotated[str | None, Field(description="A new title.")] = None,
     description: Annotated[str | None, Field(description="Replaces the description.")] = None,
@@ -121,81 +115,76 @@ def update(
     has_edits = bool(add_labels) or any(value is not None for value in (title, description, status, priority))
     if not (has_edits or needs):
         raise InvalidInput("there is nothing to change", hint="Give at least one field.")
-    if needs:
-        tracker.add_dependencies([(id, other, "blocks") for other in needs])
-    if has_edits:
-        labels = add_labels or ()
-        tracker.update(id, title=title, description=description, status=status, priority=priority, add_labels=labels)
-    return _row(tracker.get(id))
+    edits: Edits = {"title": title, "description": description, "status": status, "priority": priority}
+    edits |= {"add_labels": add_labels or (), "needs": needs or ()}
+    return row_json(writing.update(ctx, id, **edits).bead)
 
 
 def start(
-    tracker: Tracker,
+    ctx: Context,
     id: Annotated[str | None, Field(description="The bead to claim; by default the best ready one.")] = None,
     mode: Mode = None,
     reason: Annotated[str, Field(description="Why the mode changes, if the bead is under way in another.")] = "",
     full: Full = False,
 ) -> Json:
     """Claim an existing bead and get its briefing. On a bead that you hold, it repeats that or switches the mode."""
-    return _briefing(briefing.start(tracker, id, mode, reason), full)
+    return briefing_json(briefing.start(ctx, id, mode, reason), full)
 
 
 def step(
-    tracker: Tracker,
+    ctx: Context,
     id: Id,
     done: Annotated[str | None, Field(description="What the current step found. Giving it finishes the step.")] = None,
 ) -> Json:
     """Get the instructions of the next skill in a routed bead's chain. `skill` is null once the chain is finished."""
-    router = Router(tracker)
-    found = stepping.current(router, id) if done is None else stepping.finish(router, id, done)
-    earlier = [f"{one['skill']}: {_clipped(one['note'])}" for one in found["earlier"]] if done is None else []
-    return {"skill": found["skill"]} | _filled({"text": found["text"], "pending": found["pending"], "earlier": earlier})
+    found = Requests(ctx).step(id, done)
+    earlier = [f"{one['skill']}: {clipped(one['note'])}" for one in found["earlier"]] if done is None else []
+    return {"skill": found["skill"]} | filled({"text": found["text"], "pending": found["pending"], "earlier": earlier})
 
 
 def note(
-    tracker: Tracker,
+    ctx: Context,
     id: Id,
     text: Annotated[str, Field(description="Progress, proof and the next move, for one who lacks your context.")],
-    kind: Annotated[
-        Literal["finding", "root-cause", "fix", "rationale"] | None,
-        Field(description="Makes it evidence: DEBUG owes root-cause and fix, RESEARCH a finding, DESIGN a rationale."),
-    ] = None,
+    kind: NoteKind = None,
 ) -> Json:
     """Record progress or evidence on a bead. Notes survive compaction. It returns what is still owed."""
-    bead = tracker.note(id, text, kind=kind)
-    return {"id": bead.id} | _owed(standing(tracker, bead))
+    bead = writing.note(ctx, id, text, kind=kind)
+    return {"id": bead.id} | owed_json(reading.standing(ctx, bead))
 
 
-def verify(tracker: Tracker, id: Id, full: Full = False) -> Json:
+def verify(ctx: Context, id: Id, full: Full = False) -> Json:
     """Run the gates (tests, lint, types) that a bead owes, and record the result. It takes as long as they do.
 
     A failure comes with the end of its output and any fix recorded for it. A pass holds until a file changes.
     """
-    result, memories = verify_and_recall(tracker, id)
+    result, memories = finishing.verify(ctx, id)
     brief = {
         "evidence": [str(item) for item in result.items],
         "output": {run["gate"]: run["tail"] for run in result.failed_runs},
         "warnings": result.warnings,
     }
-    report = result.to_json() if full else {"id": result.bead, "passed": not result.failures} | _filled(brief)
-    return report | _filled({"memories": describe(memories)})
+    report = dict(result.to_json()) if full else {"id": result.bead, "passed": not result.failures} | filled(brief)
+    return report | filled({"memories": describe(memories)})
 
 
 def close(
-    tracker: Tracker,
+    ctx: Context,
     id: Id,
     reason: Annotated[str, Field(description="What was done.")],
     wontfix: Annotated[bool, Field(description="Drop the work as not done, which needs no evidence.")] = False,
     waive: Annotated[str | None, Field(description="Why the user allows a close without evidence.")] = None,
 ) -> Json:
     """Finish a bead. It runs any gates still owed, and refuses with a list while evidence is missing."""
-    closed = tracker.close(id, reason, wontfix=wontfix, waive=waive)
-    freed = [_row(bead) for bead in closed.unblocked[:_UNBLOCKED]]
-    return _row(closed.bead) | _filled({"already_closed": closed.already, "advice": closed.advice, "unblocked": freed})
+    closed = finishing.close(ctx, id, finishing.Closing(reason, waive=waive, not_done="wontfix" if wontfix else ""))
+    freed = [row_json(bead) for bead in closed.unblocked[:_UNBLOCKED]]
+    return row_json(closed.bead) | filled(
+        {"already_closed": closed.already, "advice": closed.advice, "warnings": closed.warnings, "unblocked": freed}
+    )
 
 
 def handoff(
-    tracker: Tracker,
+    ctx: Context,
     id: Id,
     next: Annotated[str, Field(description="What the next agent should do first.")],
     learned: Annotated[str | None, Field(description="What you found out.")] = None,
@@ -205,76 +194,28 @@ def handoff(
 ) -> Json:
     """Give up a bead that you cannot finish. Your claim and reservations end, and whoever starts it reads this."""
     parts = {"learned": learned, "incomplete": incomplete, "blocked": blocked, "next": next}
-    return _row(hand_off(tracker, id, parts, to=to).bead)
+    return row_json(teamwork.hand_off(ctx, id, parts, to=to).bead)
 
 
 def remember(
-    tracker: Tracker,
+    ctx: Context,
     text: Annotated[str, Field(description="One lesson. Quote the error message, if there is one.")],
     key: Annotated[str | None, Field(description="Its name. A key in use is overwritten.")] = None,
 ) -> Json:
     """Keep a lesson that outlasts one bead. Every agent is reminded of it when a request or a failure fits."""
-    done = remembering.remember(tracker, text, key=key)
-    return {"key": done.memory.key, "action": done.action} | _filled({"warnings": done.warnings})
+    done = learning.remember(ctx, text, key=key)
+    return {"key": done.memory.key, "action": done.action} | filled({"warnings": done.warnings})
 
 
 def check(
-    tracker: Tracker,
+    ctx: Context,
     sync: Annotated[bool, Field(description="First exchange beads with the git remote. No code is pushed.")] = False,
 ) -> Json:
     """Call before you stop: it lists the notes and sharing that are still owed."""
-    shared = {"sync": tracker.sync().status} if sync else {}
-    duties = [str(duty) for duty in checking.check(tracker)]
-    return {"may_stop": not duties} | _filled({"duties": duties}) | shared
+    shared = {"sync": exchange.sync(ctx).status} if sync else {}
+    owed = [str(duty) for duty in duties.check(ctx)]
+    return {"may_stop": not owed} | filled({"duties": owed}) | shared
 
 
 READING = (prime, find, show)
 WRITING = (route, start, step, note, verify, close, create, update, handoff, remember, check)
-
-
-def _filled(fields: Json) -> Json:
-    return {key: value for key, value in fields.items() if value}
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _TEXT_CHARACTERS else f"{text[:_TEXT_CHARACTERS]}… (`show` with `full` has the rest)"
-
-
-def _row(bead: Bead) -> Json:
-    row = {"id": bead.id, "title": one_line(bead.title, 120), "status": bead.status, "priority": bead.priority}
-    return row | _filled({"type": bead.issue_type, "assignee": bead.assignee, "verification": bead.verdict})
-
-
-def _summary(bead: Bead, detail: Json) -> Json:
-    texts = {name: _clipped(bead.record.get(name, "")) for name in ("description", "design", "acceptance_criteria")}
-    notes = [entry.text for entry in bead.note_entries][-_NOTES:] or [bead.notes[-_TEXT_CHARACTERS:]]
-    more = {
-        "last_notes": [_clipped(text) for text in notes if text],
-        "last_comment": _clipped(bead.comments[-1]["text"]) if bead.comments else "",
-        "claim": bead.claim and bead.claim.state,
-        "labels": bead.labels,
-        "parent": bead.parent,
-        "blocked_by": detail.get("blocked_by"),
-        "close_reason": _clipped(bead.close_reason),
-    }
-    return _row(bead) | _filled(texts | more)
-
-
-def _owed(due: Standing) -> Json:
-    return _filled({"mode": due.mode, "owed": [str(item) for item in due.missing], "next": due.next_command})
-
-
-def _briefing(begun: briefing.Briefing, full: bool) -> Json:
-    if full:
-        return begun.to_json()
-    known = [*begun.decisions, *begun.related]
-    more = {
-        "first_action": begun.mode and begun.mode.first_action,
-        "guide": begun.mode and begun.mode.guide,
-        "earlier_work": [one_line(f"{other.id} {other.title}: {briefing.outcome(other)}", 250) for other in known],
-        "memories": describe(begun.memories),
-        "steps": begun.steps,
-        "absent_code": [str(absent) for absent in begun.absent_code],
-        "also_held": begun.also_held,
-    }
-    return _summary(begun.bead, begun.detail) | _owed(begun.standing) | _filled(more)

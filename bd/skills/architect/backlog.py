@@ -1,20 +1,17 @@
 """Creates a designed skill: its files, and on the tracker the decision that was taken and the work that is left."""
 
-import contextlib
 import os
-import shutil
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from bd.errors import BdError, Refused
-from bd.skills.architect import scaffold
+from bd.model.arguments import Draft
+from bd.model.facts import ModeChoice
 from bd.skills.architect.architectures import DECISIONS, SKILL, component_file
 from bd.skills.architect.blueprint import Blueprint, BlueprintJson
 from bd.skills.architect.feedback import remember
 from bd.skills.architect.pages import sentence
-from bd.tracker.arguments import Draft
-from bd.tracker.base import BaseTracker
 from bd.tracker.creating import stage_drafts
+from bd.tracker.transaction import Transaction
 
 
 class Backlog(TypedDict):
@@ -37,33 +34,16 @@ def preview(blueprint: Blueprint, folder: str, files: dict[str, str]) -> Preview
     return {**blueprint.to_json(), "directory": folder, "files": list(files), "written": False}
 
 
-def create(blueprint: Blueprint, folder: str, files: dict[str, str], tracker: BaseTracker | None) -> NewSkillJson:
-    """Make the files and the beads, or neither. Without a tracker only the files are written."""
-    if tracker:
-        tracker.require_writable()
-    scaffold.write(folder, files)
-    backlog = _plan(tracker, blueprint, folder) if tracker else None
-    return {**preview(blueprint, folder, files), "written": True, "beads": backlog}
-
-
-def _plan(tracker: BaseTracker, blueprint: Blueprint, folder: str) -> Backlog:
+def stage_backlog(tx: Transaction, blueprint: Blueprint, folder: str) -> Backlog:
+    """A decision with its rationale, and an epic with a bead for each page left to write."""
     # Beads travel, so they name the folder from the top of the project and never by one machine's path.
-    real, root = Path(folder).resolve(), tracker.workspace.work_root
+    real, root = Path(folder).resolve(), tx.workspace.work_root
     shared = real.relative_to(root).as_posix() if real.is_relative_to(root) else os.path.basename(folder)
     rejected = [f"Not {other}: {why}" for other, why in blueprint.choice.rejected.items()]
-    try:
-        with tracker.change() as change:
-            decision, epic, *tasks = stage_drafts(tracker, change, _drafts(blueprint, shared))
-            change.fact(decision, "mode", mode="DESIGN", previous=None, reason=None)
-            change.note(decision, "\n".join([blueprint.choice.reason, *rejected]), kind="rationale")
-            remember(change, blueprint.name, blueprint.architecture, blueprint.reading.request)
-    except BdError:
-        # The folder is ours and a moment old; left there, it would make a second try fail.
-        shutil.rmtree(folder)
-        raise
-    # Where a project asks more of a decision than its rationale, it stays open for that.
-    with contextlib.suppress(Refused):
-        tracker.close(decision, f"Chose {blueprint.architecture}.")
+    decision, epic, *tasks = stage_drafts(tx, _drafts(blueprint, shared))
+    tx.change.record(decision, ModeChoice("DESIGN"))
+    tx.change.note(decision, "\n".join([blueprint.choice.reason, *rejected]), kind="rationale")
+    remember(tx.change, blueprint.name, blueprint.architecture, blueprint.reading.request)
     return {"decision": decision, "epic": epic, "tasks": tasks}
 
 

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import cast
 
 from bd.errors import InvalidInput
+from bd.model.change import Change
 from bd.skills.architect.architectures import ARCHITECTURES, SUFFIX, Architecture, architecture_of
 from bd.skills.architect.experience import FITS, UPKEEP, Answers, Report, Statistics, Sums, sum_up
 from bd.skills.architect.reading import as_text
 from bd.skills.registry import Registry
-from bd.tracker.base import BaseTracker
-from bd.tracker.change import Change
+from bd.tracker.context import Context
+from bd.tracker.transaction import Transaction
 
 _SPACE = "skill"
 _ALLOWED = {"fit": FITS, "satisfaction": range(1, 6), "changed_to": ARCHITECTURES, "maintenance": UPKEEP}
@@ -20,11 +21,11 @@ def remember(change: Change, name: str, architecture: Architecture, request: str
     change.put(_SPACE, name, {"architecture": architecture, "request": request})
 
 
-def give_feedback(
-    tracker: BaseTracker, name: str, answers: Answers, was: Architecture | None, registry: Callable[[], Registry]
+def stage_feedback(
+    tx: Transaction, name: str, answers: Answers, was: Architecture | None, registry: Callable[[], Registry]
 ) -> Report:
     """Record feedback, and return all that its author has now said of the skill."""
-    skill, architecture, request = _identify(tracker, name, registry)
+    skill, architecture, request = _identify(tx, name, registry)
     architecture = was or architecture
     note = " ".join(as_text(answers["note"] or "").split()) or None
     given = {key: value for key, value in {**answers, "note": note}.items() if value is not None}
@@ -40,19 +41,18 @@ def give_feedback(
             f"{skill} is on record as {architecture} already",
             hint="Name the architecture that it moved to, or give the one that it started with as --was.",
         )
-    with tracker.change() as change:
-        if _origin(tracker, skill) != (architecture, request):
-            remember(change, skill, architecture, request)
-        # An entry carries its own request and architecture, because a name can be used again for another design.
-        change.add_entry(_SPACE, skill, architecture=architecture, request=request, **given)
-    own = (skill, architecture, tracker.actor)
-    return next(each for each in reports(tracker) if (each["skill"], each["architecture"], each["actor"]) == own)
+    if _origin(tx, skill) != (architecture, request):
+        remember(tx.change, skill, architecture, request)
+    # An entry carries its own request and architecture, because a name can be used again for another design.
+    tx.change.add_entry(_SPACE, skill, architecture=architecture, request=request, **given)
+    own = (skill, architecture, tx.actor)
+    return next(each for each in reports(tx) if (each["skill"], each["architecture"], each["actor"]) == own)
 
 
-def reports(tracker: BaseTracker) -> list[Report]:
+def reports(ctx: Context) -> list[Report]:
     """One for each skill and person, whose later answers replace their earlier ones. Unknown values are passed over."""
     merged: dict[tuple[str, str, str], dict[str, object]] = {}
-    for record in tracker.records.list(_SPACE):
+    for record in ctx.records.latest(_SPACE, 0):
         for entry in record.entries:
             if entry.get("architecture") in ARCHITECTURES:
                 whose = {"skill": record.key, "architecture": entry["architecture"], "actor": entry["actor"]}
@@ -63,9 +63,9 @@ def reports(tracker: BaseTracker) -> list[Report]:
     return cast(list[Report], list(merged.values()))
 
 
-def statistics(tracker: BaseTracker) -> Statistics:
+def statistics(ctx: Context) -> Statistics:
     """Sums by the architecture that each skill started with."""
-    records, found = tracker.records.list(_SPACE), reports(tracker)
+    records, found = ctx.records.list(_SPACE), reports(ctx)
     sums: dict[Architecture, Sums] = {}
     for architecture in ARCHITECTURES:
         skills = [record.key for record in records if record.fields.get("architecture") == architecture]
@@ -73,19 +73,19 @@ def statistics(tracker: BaseTracker) -> Statistics:
     return {"architectures": sums}
 
 
-def _origin(tracker: BaseTracker, name: str) -> tuple[Architecture, str] | None:
+def _origin(ctx: Context, name: str) -> tuple[Architecture, str] | None:
     """The architecture that a skill started with and the request behind it, if they are on record."""
-    record = tracker.records.get(_SPACE, name)
+    record = ctx.records.get(_SPACE, name)
     if record is None or record.fields.get("architecture") not in ARCHITECTURES:
         return None
     return record.fields["architecture"], str(record.fields.get("request", ""))
 
 
-def _identify(tracker: BaseTracker, name: str, registry: Callable[[], Registry]) -> tuple[str, Architecture, str]:
+def _identify(ctx: Context, name: str, registry: Callable[[], Registry]) -> tuple[str, Architecture, str]:
     """A skill's whole name, architecture and request. For one written by hand, its folder and description serve."""
     name = os.path.basename(name.strip().rstrip("/\\")).lower()
     for spelling in (name, name + SUFFIX):
-        if known := _origin(tracker, spelling):
+        if known := _origin(ctx, spelling):
             return spelling, *known
     skills = registry()
     skill = skills.get(name) or skills.get(name + SUFFIX) or skills.require(name)

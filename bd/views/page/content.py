@@ -3,54 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any
 
+from bd.api.overview import Card, Survey
+from bd.model.bead import Bead
+from bd.model.facts import GateRun
+from bd.model.vocabulary import WAITING_EDGES
 from bd.text.display import one_line, plain
 from bd.text.jsonl import Json
 from bd.text.times import format_time
-from bd.tracker.vocabulary import WAITING_EDGES
-from bd.views import detail
-from bd.views.board import HEADINGS, Card, cards, selections
-from bd.views.graph import Graph, graphs_of
-from bd.views.holdups import holds, worst_holdups
+from bd.views import board, detail
+from bd.views.drawing import Graph, graphs_of
 from bd.views.page.agents import agents
 from bd.views.page.layout import cells, drawn_edges
 from bd.views.page.trends import gate_runs, trends
 from bd.views.words import local, local_text, state_of
 
-if TYPE_CHECKING:
-    from bd.tracker.arguments import Filters
-    from bd.tracker.bead import Bead
-    from bd.tracker.reader import Reader
-
 _LONGEST_TEXT = 20_000
 _RUNS = 12
 
 
-def board_content(tracker: Reader, **filters: Unpack[Filters]) -> Json:
-    beads = tracker.select(**filters).where("NOT b.template").beads()
+def board_content(survey: Survey) -> Json:
+    beads = survey.web.beads
     place = {bead.id: number for number, bead in enumerate(beads)}
-    columns: list[Json] = []
-    for name, selection in selections(tracker, **filters).items():
-        order = "b.closed DESC" if name == "done" else "b.priority, b.created DESC"
-        members = [place[row[0]] for row in selection.rows("b.id", f"ORDER BY {order}, b.id") if row[0] in place]
-        columns.append({"name": name, "heading": HEADINGS[name], "beads": members})
-    in_progress = {
-        beads[number].id for column in columns if column["name"] == "in_progress" for number in column["beads"]
+    graphs = [graph for graph in graphs_of(survey.web._replace(beads=_with_context(beads))) if len(graph.beads) > 1]
+    return graph_content(survey, graphs) | {
+        "columns": [
+            {"name": name, "heading": board.HEADINGS[name], "beads": [place[bead] for bead in ids if bead in place]}
+            for name, ids in survey.columns.items()
+        ],
+        "holdups": [[place[bead.id], waiting] for bead, waiting in survey.holdups],
+        "agents": agents(survey, place),
+        "trends": trends(beads, survey.now),
     }
-    holdups = worst_holdups(tracker, holds(tracker), among=set(place))
-    graphs = [graph for graph in graphs_of(tracker, _with_context(beads)) if len(graph.beads) > 1]
-    return _content(tracker, beads, graphs, in_progress) | {
-        "columns": columns,
-        "holdups": [[place[bead.id], waiting] for bead, waiting in holdups],
-        "agents": agents(tracker, beads, place),
-        "trends": trends(beads, tracker.now()),
-    }
-
-
-def graph_content(tracker: Reader, graphs: Sequence[Graph]) -> Json:
-    beads = [bead for graph in graphs for bead in graph.beads.values()]
-    return _content(tracker, beads, graphs, {bead.id for bead in beads if bead.status == "in_progress"})
 
 
 def _with_context(beads: list[Bead]) -> list[Bead]:
@@ -66,30 +51,30 @@ def _with_context(beads: list[Bead]) -> list[Bead]:
     return [bead for bead in beads if bead.id in unfinished or bead.id in needed or bead.parent in unfinished]
 
 
-def _content(tracker: Reader, beads: list[Bead], graphs: Sequence[Graph], in_progress: set[str]) -> Json:
-    place = {bead.id: number for number, bead in enumerate(beads)}
+def graph_content(survey: Survey, graphs: Sequence[Graph]) -> Json:
+    place = {card.bead.id: number for number, card in enumerate(survey.cards)}
     return {
-        "project": one_line(tracker.prefix),
-        "now": f"{local(format_time(tracker.now())):%Y-%m-%d %H:%M %Z}",
-        "beads": [_bead(tracker, shown, place) for shown in cards(tracker, beads, in_progress)],
+        "project": one_line(survey.prefix),
+        "now": f"{local(format_time(survey.now)):%Y-%m-%d %H:%M %Z}",
+        "beads": [_bead(survey, card, place) for card in survey.cards],
         "graphs": [_graph(graph, place) for graph in graphs],
     }
 
 
-def _bead(tracker: Reader, shown: Card, place: dict[str, int]) -> Json:
+def _bead(survey: Survey, shown: Card, place: dict[str, int]) -> Json:
     bead = shown.bead
-    standing = shown.standing or (detail.standing_of(tracker, bead) if bead.facts() else None)
+    standing = shown.standing or survey.standings.get(bead.id)
     always = {"id": bead.id, "title": one_line(bead.title), "priority": bead.priority, "type": bead.issue_type}
     optional = {
         "status": detail.full_status(bead),
         "state": state_of(bead),
         "holder": detail.holder(bead),
-        "remarks": shown.remarks(tracker.now()),
-        "evidence": shown.evidence(),
+        "remarks": board.remarks(shown, survey.now),
+        "evidence": board.evidence(shown),
         "fields": detail.short_fields(bead),
-        "handoff": detail.handoff_text(bead),
+        "handoff": detail.handoff_lines(bead),
         "standing": standing.to_json() if standing else None,
-        "proof": detail.proof_text(bead),
+        "proof": detail.proof_lines(bead),
         "runs": [_run(run) for run in gate_runs(bead)[-_RUNS:]],
         "texts": detail.long_texts(bead),
         "notes": detail.notes(bead),
@@ -100,16 +85,16 @@ def _bead(tracker: Reader, shown: Card, place: dict[str, int]) -> Json:
     return harmless
 
 
-def _run(run: Json) -> Json:
-    shown = ("gate", "command", "status", "seconds", *(() if run.get("status") == "pass" else ("tail",)))
-    return {name: run.get(name) for name in shown} | {"at": local_text(run["at"])}
+def _run(run: GateRun) -> Json:
+    shown = ("gate", "command", "status", "seconds", *(() if run.status == "pass" else ("tail",)))
+    return {name: getattr(run, name) for name in shown} | {"at": local_text(run.at)}
 
 
 def _harmless(value: Any) -> Any:
     """A browser hides control characters and obeys direction overrides, so they are spelt out here too."""
     if isinstance(value, str):
-        cut = len(value) > _LONGEST_TEXT
-        return plain(value[:_LONGEST_TEXT]) + "\n… (cut here; bd show has all of it)" * cut
+        cut = "\n… (cut here; bd show has all of it)" if len(value) > _LONGEST_TEXT else ""
+        return plain(value[:_LONGEST_TEXT]) + cut
     if isinstance(value, dict):
         return {name: _harmless(item) for name, item in value.items()}
     return [_harmless(item) for item in value] if isinstance(value, list | tuple) else value

@@ -8,7 +8,7 @@ import json
 import os
 from collections.abc import Sequence
 from string import Template
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 from bd.errors import InvalidInput
 from bd.text.files import read_text, write_atomically
@@ -16,21 +16,20 @@ from bd.text.jsonl import Json
 from bd.views.page.content import board_content, graph_content
 
 if TYPE_CHECKING:
-    from bd.tracker.arguments import Filters
-    from bd.tracker.reader import Reader
-    from bd.views.graph import Graph
+    from bd.api.overview import Survey
+    from bd.views.drawing import Graph
 
 _ASSETS = os.path.join(os.path.dirname(__file__), "assets")
 _SCRIPTS = ("base", "board", "detail", "graph", "agents", "trends", "main")
 _MARK = b'<meta name="generator" content="bd">'
 
 
-def board_page(tracker: Reader, **filters: Unpack[Filters]) -> str:
-    return _document(board_content(tracker, **filters))
+def board_page(survey: Survey) -> str:
+    return _document(board_content(survey))
 
 
-def graph_page(tracker: Reader, graphs: Sequence[Graph]) -> str:
-    return _document(graph_content(tracker, graphs))
+def graph_page(survey: Survey, graphs: Sequence[Graph]) -> str:
+    return _document(graph_content(survey, graphs))
 
 
 def _document(content: Json) -> str:

@@ -6,11 +6,11 @@ from itertools import groupby
 from statistics import median_low
 from typing import TYPE_CHECKING
 
-from bd.tracker.vocabulary import PARENT, WAITING_EDGES
-from bd.views import ordering
+from bd.model import graph as ordering
+from bd.model.vocabulary import PARENT, WAITING_EDGES
 
 if TYPE_CHECKING:
-    from bd.views.graph import Edge, Graph
+    from bd.views.drawing import Edge, Graph
 
 
 def drawn_edges(graph: Graph) -> list[Edge]:

@@ -10,7 +10,9 @@ from rich.panel import Panel
 from rich.segment import Segment, SegmentLines
 from rich.text import Text
 
-from bd.views.board import Board, Card, Column, Remark
+from bd.api.overview import Board, Card, Column
+from bd.views import board as wording
+from bd.views.board import HEADINGS, Remark
 from bd.views.terminal import style
 from bd.views.terminal.style import text
 
@@ -44,7 +46,7 @@ class BoardView:
             ]
             lines = ([segment for part in parts for segment in part] for parts in zip(*panels, strict=True))
             yield SegmentLines(lines, new_lines=True)
-        if footer := "Watching; Ctrl-C ends. " * self._fit + self._board.footer:
+        if footer := ("Watching; Ctrl-C ends. " if self._fit else "") + wording.footer(self._board):
             yield style.single_line(text(footer, "dim"))
 
     def _body(self, console: Console, options: ConsoleOptions, column: Column, room: int | None) -> Lines:
@@ -64,7 +66,7 @@ class BoardView:
 
 def _panel(column: Column, body: Lines, height: int) -> Panel:
     colour = _COLOURS[column.name]
-    title = Text(f"{column.heading} {column.total:,}", f"bold {colour}")
+    title = Text(f"{HEADINGS[column.name]} {column.total:,}", f"bold {colour}")
     return Panel(
         SegmentLines(body, new_lines=True), title=title, title_align="left", border_style=colour, height=height
     )
@@ -72,7 +74,7 @@ def _panel(column: Column, body: Lines, height: int) -> Panel:
 
 def _card(card: Card, now: int) -> RenderableType:
     bead = card.bead
-    remarks = card.remarks(now) + card.evidence() or [(bead.issue_type, "")]
+    remarks = wording.remarks(card, now) + wording.evidence(card) or [(bead.issue_type, "")]
     title = style.single_line(style.priority(bead), text(bead.title, limit=200))
     return Group(title, _Flow([text(bead.id, style.ID), *_toned(remarks)]))
 

@@ -12,22 +12,22 @@ from rich.rule import Rule
 from rich.text import Text
 
 from bd.text.display import plain
-from bd.views.detail import LOOP, Detail, long_texts
+from bd.views.detail import LOOP, Sheet, long_texts
 from bd.views.terminal import style
 from bd.views.terminal.prose import prose
 from bd.views.terminal.style import text
 from bd.views.words import MARKS, state_of
 
 if TYPE_CHECKING:
-    from bd.workflow.evidence import Standing
+    from bd.workflow.standing import Standing
 
 
-def details_view(details: list[Detail]) -> RenderableType:
+def details_view(details: list[Sheet]) -> RenderableType:
     parts = [part for detail in details for part in (Rule(style="dim"), *_parts(detail))]
     return Group(*parts[1:])
 
 
-def _parts(detail: Detail) -> Iterator[RenderableType]:
+def _parts(detail: Sheet) -> Iterator[RenderableType]:
     bead = detail.bead
     yield style.spaced([text(bead.id, f"bold {style.ID}"), text(bead.title, "bold")], "  ")
     colour = "yellow" if bead.verdict == "waived" else style.STATES[state_of(bead)]

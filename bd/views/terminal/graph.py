@@ -10,7 +10,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from bd.text.display import counted
-from bd.views.graph import Graph
+from bd.views.drawing import Graph
 from bd.views.lanes import Row, lane_rows
 from bd.views.terminal import style
 from bd.views.terminal.style import text

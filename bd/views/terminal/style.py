@@ -14,7 +14,7 @@ from bd.text.display import one_line
 from bd.views.words import state_of
 
 if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
+    from bd.model.bead import Bead
 
 # Only the terminal's own named colours, which its user has made readable on their background.
 TONES = {"ok": "green", "failed": "red", "missing": "yellow", "warning": "yellow", "n/a": "dim", "": "dim"}

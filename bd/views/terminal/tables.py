@@ -15,8 +15,8 @@ from bd.views.terminal import style
 from bd.views.terminal.style import text
 
 if TYPE_CHECKING:
-    from bd.tracker.bead import Bead
-    from bd.views.summary import Status
+    from bd.api.overview import Status
+    from bd.model.bead import Bead
 
 # Measuring a table costs about a millisecond a cell, and nobody reads so long a one by its columns.
 _MOST_ROWS = 300
@@ -48,14 +48,16 @@ def bead_table(beads: Sequence[Bead], remarks: Mapping[str, str], *, long: bool 
 
 
 def status_view(status: Status) -> RenderableType:
+    from bd.views.summary import status_counts, status_remarks
+
     counts = style.grid(gap=2, labels=1)
-    most = max(status.counts.values()) or 1
+    most = max(status_counts(status).values()) or 1
     digits = len(f"{most:,}")
-    for name, count in status.counts.items():
+    for name, count in status_counts(status).items():
         bar = Text("━" * -(-count * _BAR // most), _COUNT_COLOURS.get(name, "dim"))
         counts.add_row(Text(name.capitalize()), style.single_line(Text(f"{count:>{digits},}", "bold"), bar))
     parts: list[RenderableType] = [text(counted(status.summary["total_issues"], "bead"), "bold"), counts]
-    if remarks := status.remarks():
+    if remarks := status_remarks(status):
         parts += [Text(), *map(text, remarks)]
     if status.holdups:
         holdups = style.grid(gap=2)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from bd.text.jsonl import Json
+from bd.model.shapes import HistoryEntry
 from bd.views.terminal import style
 from bd.views.terminal.style import text
 from bd.views.timeline import action, changes
@@ -18,7 +18,7 @@ _RAIL = "         │   "
 
 
 class Timeline:
-    def __init__(self, entries: Sequence[Json]) -> None:
+    def __init__(self, entries: Sequence[HistoryEntry]) -> None:
         self._entries = entries
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -39,7 +39,7 @@ class Timeline:
                     yield Text.assemble((_RAIL, "dim"), line)
 
 
-def _colour(entry: Json) -> str:
+def _colour(entry: HistoryEntry) -> str:
     if entry["action"] == "gate":
         return "green" if entry["detail"].get("status") == "pass" else "red"
     return _COLOURS.get(entry["action"], "default") if entry["applied"] else "dim"

@@ -1,0 +1,71 @@
+"""What an agent must do before it stops, so that the next one can carry on."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bd.model.bead import Bead
+from bd.model.vocabulary import MODE_NOTE
+from bd.text.display import counted
+from bd.text.jsonl import Json
+from bd.text.times import parse_time
+from bd.tracker import leases
+from bd.tracker.context import Context
+from bd.tracker.network import is_shared as is_shared
+
+
+class Duty(NamedTuple):
+    """`kind` is note or sync."""
+
+    kind: str
+    bead: str | None
+    message: str
+    command: str
+
+    def __str__(self) -> str:
+        return f"{self.message} -> {self.command}"
+
+    def to_json(self) -> Json:
+        return self._asdict()
+
+
+def check(ctx: Context, *, sync: bool = True) -> list[Duty]:
+    """An empty list means that the agent may stop. It uses no network. `sync=False` leaves sharing out."""
+    duties = [
+        Duty("note", bead.id, f"{bead.id}: {lapse}", f'bd note {bead.id} "Progress: ... Evidence: ... Next: ..."')
+        for bead in leases.held(ctx)
+        if (lapse := _unnoted(ctx, bead))
+    ]
+    if sync and (unshared := _unshared_changes(ctx)):
+        message = f"{counted(unshared, 'change')} not shared"
+        if not is_shared(ctx):
+            message += (
+                f" (a first sync pushes the branch {ctx.workspace.branch}; `bd config set no-push true` opts out)"
+            )
+        duties.append(Duty("sync", None, message, "bd sync"))
+    return duties
+
+
+def _unshared_changes(ctx: Context) -> int:
+    """The changes that a sync from here would send. There are none without a remote, or with pushing off."""
+    from bd.tracker.sync import sync_status
+
+    if ctx.config.flag("no_push") or ctx.home != ctx.workspace.usual_home:
+        return 0
+    status = sync_status(ctx)
+    return status.unshared_changes if status.status == "unshared" else 0
+
+
+def _unnoted(ctx: Context, bead: Bead) -> str:
+    from bd.workflow.checkout import WorkingCopy
+    from bd.workflow.work import Work
+
+    times = [note.at for note in bead.note_entries if note.kind != MODE_NOTE]
+    times += [comment["created_at"] for comment in bead.comments]
+    times += [fact["at"] for fact in bead.facts() if fact["kind"] in ("step", "handoff")]
+    written = max(map(parse_time, times), default=0)
+    if bead.claim and written < bead.claim.since:
+        return "no progress noted since you claimed it"
+    if Work(WorkingCopy(ctx), bead).last_edit() > written:
+        return "files have changed since the last note"
+    return ""

@@ -1,0 +1,45 @@
+"""What `show --json` adds to upstream's shape of a bead."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypedDict, cast
+
+from bd.model.shapes import Detail
+
+if TYPE_CHECKING:
+    from bd.api.reading import Shown
+    from bd.model.handoff import Handoff
+    from bd.workflow.standing import StandingJson
+
+
+class AbsentCode(TypedDict):
+    """The work of a closed blocker that this checkout lacks."""
+
+    blocker: str
+    branch: str | None
+    commit: str | None
+    uncommitted: bool
+    message: str
+
+
+class ShownJson(Detail, total=False):
+    handoff: Handoff
+    workflow: StandingJson
+    proof: dict[str, Any]
+    absent_code: list[AbsentCode]
+
+
+def shown_json(shown: Shown, detail: Detail) -> ShownJson:
+    bead, found = shown.bead, cast("ShownJson", detail)
+    if bead.note_entries:
+        from bd.model.handoff import latest_handoff
+
+        if handoff := latest_handoff(bead):
+            found["handoff"] = handoff
+    if shown.standing:
+        found["workflow"] = shown.standing.to_json()
+    if bead.status == "closed" and bead.proof:
+        found["proof"] = {name: value for name, value in bead.proof.items() if name != "files"}
+    if shown.absent_code:
+        found["absent_code"] = [cast("AbsentCode", one.to_json() | {"message": str(one)}) for one in shown.absent_code]
+    return found

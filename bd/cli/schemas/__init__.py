@@ -1,1 +1,0 @@
-"""The JSON Schemas that `bd schema` prints, one module for each topic."""

@@ -1,0 +1,97 @@
+"""The project's settings: `config.yaml`, overridden by `BD_*` variables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from bd.errors import InvalidInput
+from bd.text.jsonl import Json
+
+GATE_TIMEOUT = 600
+_TRUTHS = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+
+
+def setting_name(key: object) -> str:
+    """One spelling for `Issue-Prefix` and `issue_prefix`."""
+    return "_".join(str(key).lower().replace("-", " ").split())
+
+
+class Gate(NamedTuple):
+    """`run` is None for a gate that is declared not to apply. `modes` owe it, besides those whose files name it."""
+
+    run: str | None
+    timeout: float = GATE_TIMEOUT
+    modes: Sequence[str] = ()
+
+
+class Config:
+    """Keys are dotted, as in `sync.remote`, however the file nests them."""
+
+    def __init__(self, validated: Json, env: Mapping[str, str]) -> None:
+        self.settings: Json = validated["settings"]
+        # No variable overrides these: gate commands come only from the checkout.
+        self.gates: dict[str, Json] | None = validated["gates"]
+        self._env = env
+
+    def gate(self, name: str) -> Gate | None:
+        """None for a gate that the project has not configured."""
+        spec = (self.gates or {}).get(name)
+        return Gate(**spec) if spec else None
+
+    @property
+    def all_gates(self) -> dict[str, Gate]:
+        return {name: Gate(**spec) for name, spec in (self.gates or {}).items()}
+
+    def get(self, key: str, default: Any = None) -> Any:
+        name = setting_name(key)
+        return self._env.get(_variable(name)) or self.settings.get(name, default)
+
+    def text(self, key: str) -> str:
+        value = self.get(key, "")
+        if isinstance(value, list):
+            return ",".join(map(str, value))
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    def flag(self, key: str) -> bool:
+        if (truth := _TRUTHS.get(self.text(key).lower() or "false")) is None:
+            raise self._invalid(key, "true or false")
+        return truth
+
+    def number(self, key: str, default: float) -> float:
+        try:
+            value = float(self.get(key, default))
+        except (TypeError, ValueError):
+            value = 0
+        if not 0 < value < 1e7:
+            raise self._invalid(key, "a positive number")
+        return value
+
+    def words(self, key: str) -> list[str]:
+        return [word.strip() for word in self.text(key).split(",") if word.strip()]
+
+    def _invalid(self, key: str, expected: str) -> InvalidInput:
+        return InvalidInput(
+            f"{key} is {self.text(key)!r}, not {expected}",
+            hint=f"Correct it in .beads/config.yaml or {_variable(setting_name(key))}.",
+        )
+
+    @property
+    def prefix(self) -> str:
+        return (self.text("issue_prefix") or self.text("prefix")).rstrip("-")
+
+    @property
+    def custom_statuses(self) -> dict[str, str]:
+        """Each status of the project's own, with its category."""
+        return {name: category for name, _, category in (w.partition(":") for w in self.words("status.custom"))}
+
+    @property
+    def local_only(self) -> bool:
+        """No command may use the network."""
+        return self.text("sync.remote").lower() == "none" or self.flag("no_git_ops")
+
+    @property
+    def lease_minutes(self) -> float:
+        return self.number("claims.lease", 60)
+
+
+def _variable(name: str) -> str:
+    return "BD_" + name.upper().replace(".", "_")

@@ -1,0 +1,161 @@
+"""What bd records on a bead as the work goes on.
+
+Every field has a default, because another release may have written less than this one reads.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
+
+from bd.model.bead import Bead
+from bd.text.jsonl import Json
+
+RunStatus = Literal["pass", "fail", "timeout", "error"]
+
+
+class GateRun(NamedTuple):
+    """`content` is what it ran on, `changed` the files that moved under it. A `reused` pass was made earlier."""
+
+    gate: str = ""
+    command: str = ""
+    status: RunStatus = "error"
+    exit: int | None = None
+    seconds: float = 0
+    tail: str = ""
+    content: str = ""
+    changed: Sequence[str] = ()
+    reused: bool = False
+    actor: str = ""
+    at: str = ""
+
+    @property
+    def holds(self) -> bool:
+        """A pass proves nothing about content that changed under it."""
+        return self.status == "pass" and not self.changed
+
+
+class ModeChoice(NamedTuple):
+    mode: str = ""
+    previous: str | None = None
+    reason: str | None = None
+
+
+class Baseline(NamedTuple):
+    """The content and commit that work began on. Unknown content is empty, and counts as changed."""
+
+    content: str = ""
+    commit: str | None = None
+    at: str = ""
+
+
+class Debt(NamedTuple):
+    """The gates of a mode that was left with changed files. They are owed until the files are as in `content`."""
+
+    mode: str | None = None
+    gates: Sequence[str] = ()
+    content: str = ""
+
+
+class Link(TypedDict):
+    """One skill of a chain, and what it costs to read in that form."""
+
+    skill: str
+    tokens: int
+    form: str
+
+
+class Route(NamedTuple):
+    """How a request was read. `wanted` is the tokens that the whole chain would have taken."""
+
+    request: str = ""
+    category: str | None = None
+    mode: str | None = None
+    confidence: float = 0
+    composition: str | None = None
+    chain: Sequence[Link] = ()
+    budget: int = 0
+    tokens: int = 0
+    quality_gates: Sequence[str] = ()
+    skills: Sequence[str] = ()
+    wanted: int = 0
+    compressions: int = 0
+    clarifications: int = 0
+    corrected_from: str | None = None
+
+
+class Step(NamedTuple):
+    """A skill that was worked through. It has a `reason` if it was not the next in the chain."""
+
+    skill: str = ""
+    note: str = ""
+    reason: str | None = None
+    actor: str = ""
+
+
+class Withdrawal(NamedTuple):
+    """A claim that lost at once, so that nobody worked under it."""
+
+    claim: str = ""
+
+
+Fact = GateRun | ModeChoice | Baseline | Debt | Route | Step | Withdrawal
+F = TypeVar("F", bound=Fact)
+
+KINDS: dict[type, str] = {
+    GateRun: "gate",
+    ModeChoice: "mode",
+    Baseline: "baseline",
+    Debt: "debt",
+    Route: "route",
+    Step: "step",
+    Withdrawal: "withdrawn",
+}
+_FROM_THE_EVENT = ("actor", "at")
+_ONLY_WHEN_SET = ("changed", "reused")
+
+
+def stored(fact: Fact) -> Json:
+    """A fact as an op holds it."""
+    fields = {name: value for name, value in fact._asdict().items() if name not in _FROM_THE_EVENT}
+    return {name: value for name, value in fields.items() if value or name not in _ONLY_WHEN_SET}
+
+
+def parse(kind: type[F], data: Mapping[str, Any]) -> F:
+    return kind(**{name: data[name] for name in kind._fields if data.get(name) is not None})
+
+
+def recorded(bead: Bead, kind: type[F]) -> list[F]:
+    """The bead's facts of one kind, oldest first."""
+    return [parse(kind, data) for data in bead.facts(KINDS[kind])]
+
+
+def fresh(bead: Bead, kind: type[F]) -> list[F]:
+    """Those that were recorded since the bead was last reopened after being done."""
+    return [parse(kind, data) for data in bead.facts(KINDS[kind], fresh=True)]
+
+
+_MODE_BY_TYPE = {"bug": "DEBUG", "decision": "DESIGN", "epic": "PLAN", "spike": "RESEARCH", "note": None}
+
+
+def mode_of_type(issue_type: str) -> str | None:
+    return _MODE_BY_TYPE.get(issue_type, "IMPLEMENT")
+
+
+def chosen_mode(bead: Bead) -> str | None:
+    """The mode that someone set on the bead, as opposed to the one that its type implies."""
+    choices = recorded(bead, ModeChoice)
+    return choices[-1].mode if choices else None
+
+
+def mode_name(bead: Bead) -> str | None:
+    return chosen_mode(bead) or mode_of_type(bead.issue_type)
+
+
+def last_route(bead: Bead) -> Route | None:
+    routes = recorded(bead, Route)
+    return routes[-1] if routes else None
+
+
+def pending_skills(bead: Bead) -> list[str]:
+    """The skills of the bead's chain, in order, that no step has finished."""
+    done = {step.skill for step in recorded(bead, Step)}
+    return [link["skill"] for link in (last_route(bead) or Route()).chain if link["skill"] not in done]

@@ -1,0 +1,158 @@
+"""Copies this clone's events into the checkout's log, so that they travel with the code."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+
+from bd.git import repository
+from bd.git.layout import branch_marks
+from bd.git.run import Git
+from bd.ledger.events import claimed_id
+from bd.ledger.journal import Journal
+from bd.ledger.logfiles import FILE_BYTES, LogWriter, OpenFile
+from bd.store.index import Index
+from bd.store.workspace import Workspace
+from bd.text.times import DAY, SECOND, parse_time
+
+
+def _name_of(path: str) -> str:
+    return "/".join(path.split(os.sep)[-3:])
+
+
+def _day_of(path: str) -> int:
+    """When a log file was started; the dawn of time if someone else named it."""
+    try:
+        return parse_time(_name_of(path)[:10].replace("/", "-"))
+    except ValueError:
+        return 0
+
+
+class Outbox:
+    """Works through the `own` table, whose `missing` rows are events that no log file is known to hold.
+
+    The journal does not say which events are this clone's to log, so `logged` beside it does, for a new index.
+    """
+
+    def __init__(self, workspace: Workspace, git: Git, index: Index, journal: Journal) -> None:
+        self._workspace = workspace
+        self._git = git
+        self._index = index
+        self._journal = journal
+        self._receipts = os.path.join(os.path.dirname(journal.path), "logged")
+
+    def restore(self) -> None:
+        """Fill a new index's `own` table, before the log is read."""
+        places: dict[str, str] = {}
+        with contextlib.suppress(OSError), open(self._receipts, "rb") as receipts:
+            for line in receipts:
+                with contextlib.suppress(ValueError, TypeError):
+                    path, event_ids = json.loads(line)
+                    places |= dict.fromkeys(map(str, event_ids), str(path))
+        db = self._index.db
+        present = {path for path in set(places.values()) if os.path.exists(path)}
+        rows = [(path, path not in present, event_id) for event_id, path in places.items()]
+        db.executemany("INSERT OR REPLACE INTO own SELECT seq, ?, ? FROM events WHERE id = ?", rows)
+        # So that it is noticed when one of these files vanishes, alone or with its worktree.
+        db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, '')", map(os.path.split, present))
+        for log_dir in {path.rsplit(os.sep, 3)[0] for path in present}:
+            self._index.set(f"open:{log_dir}", OpenFile("", "", "busy"))
+
+    def mend(self) -> None:
+        """Take back half a line that a killed writer left. The journal has the event, so the next write logs it."""
+
+        def is_ours(start: bytes) -> bool:
+            places = self._index.rows("SELECT position, length FROM own CROSS JOIN events USING (seq) WHERE missing")
+            return any(line.startswith(start) for line in self._journal.read(places))
+
+        if last := self._index.get(f"open:{self._workspace.log_dir}"):
+            self._writer().drop_torn_line(OpenFile(*last), is_ours)
+
+    def flush(self, now: int) -> None:
+        self._inherit_from_removed_worktrees()
+        self._excuse_carried()
+        sql = "SELECT seq, position, length FROM own CROSS JOIN events USING (seq) WHERE missing ORDER BY seq"
+        batch: list[tuple[int, int, int]] = []
+        size = 0
+        for row in self._index.rows(sql):
+            batch.append(row)
+            size += row[2]
+            if size >= FILE_BYTES:
+                self._write(batch, now)
+                batch, size = [], 0
+        if batch:
+            self._write(batch, now)
+        self._signal_watchers()
+
+    def _inherit_from_removed_worktrees(self) -> None:
+        db = self._index.db
+        for (key,) in self._index.rows("SELECT key FROM meta WHERE key > 'open:' AND key < 'open;'"):
+            log_dir = key.removeprefix("open:")
+            if not os.path.isdir(folder := os.path.dirname(log_dir)):
+                span = (log_dir, log_dir + "\x7f")
+                db.execute("UPDATE own SET missing = 1 WHERE path BETWEEN ? AND ?", span)
+                db.execute("DELETE FROM files WHERE folder BETWEEN ? AND ?", span)
+                db.execute("DELETE FROM meta WHERE key IN (?, ?, ?)", (key, f"hot:{folder}", f"cold:{folder}"))
+
+    def _excuse_carried(self) -> None:
+        """A file that is back, or that left with a branch switch, needs no writing again while that branch lasts."""
+        index, checkout = self._index, self._workspace.checkout
+        sql = "SELECT DISTINCT path FROM own INDEXED BY own_missing WHERE missing AND path != ''"
+        doubtful = {row[0] for row in index.rows(sql)}
+        on_branches, marks_then = map(set, index.get("on_branches", ((), ())))
+        marks = branch_marks(checkout) if checkout and (doubtful or on_branches) else set()
+        if not marks >= marks_then:
+            doubtful |= on_branches
+        if not doubtful and marks == marks_then:
+            return
+        places = {path: self._present_copy(path) for path in doubtful}
+        gone = [path for path, place in places.items() if not place]
+        committed: set[str] = set()
+        if gone and checkout:
+            since = (min(map(_day_of, gone)) - DAY) // SECOND
+            names = repository.committed_under(self._git, self._workspace.log_dir, since)
+            committed = {path for path in gone if _name_of(path) in names}
+        rows = [(place or path, not place and path not in committed, path) for path, place in places.items()]
+        index.db.executemany("UPDATE own SET path = ?, missing = ? WHERE path = ?", rows)
+        on_branches = on_branches - doubtful | committed
+        index.set("on_branches", (list(on_branches), list(marks) if on_branches else []))
+
+    def _present_copy(self, path: str) -> str | None:
+        """A file keeps its name when its checkout is moved, or its worktree's branch is merged here."""
+        here = os.path.join(self._workspace.log_dir, *_name_of(path).split("/"))
+        return next(filter(os.path.exists, (path, here)), None)
+
+    def _writer(self) -> LogWriter:
+        workspace, checkout = self._workspace, self._workspace.checkout
+        return LogWriter(
+            workspace.log_dir,
+            workspace.scratch,
+            checkout.git_dir if checkout else None,
+            lambda path: repository.staged_size(self._git, checkout, path) if checkout else None,
+        )
+
+    def _write(self, batch: list[tuple[int, int, int]], now: int) -> None:
+        workspace, index = self._workspace, self._index
+        lines = list(self._journal.read(row[1:] for row in batch))
+        last = index.get(f"open:{workspace.log_dir}")
+        written = self._writer().write(b"\n".join(lines) + b"\n", OpenFile(*last) if last else None, now)
+        path = os.path.join(workspace.log_dir, *written.name.split("/"))
+        with contextlib.suppress(OSError), open(self._receipts, "a", encoding="ascii") as receipts:
+            receipts.write("\n" + json.dumps([path, [*map(claimed_id, lines)]]))  # first, to end a torn line
+        index.set(f"open:{workspace.log_dir}", written)
+        index.set(f"hot:{workspace.beads_dir}", index.get(f"hot:{workspace.beads_dir}", {}) | {path: written.signature})
+        index.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (*os.path.split(path), written.signature))
+        index.db.executemany("UPDATE own SET path = ?, missing = 0 WHERE seq = ?", [(path, row[0]) for row in batch])
+        index.db.executemany("UPDATE events SET logged = 1 WHERE seq = ?", [(row[0],) for row in batch])
+
+    def _signal_watchers(self) -> None:
+        """Viewers such as beads-ui watch only what lies directly in `.beads`."""
+        with contextlib.suppress(OSError):
+            try:
+                os.utime(os.path.join(self._workspace.beads_dir, "last-touched"))
+            except FileNotFoundError:
+                os.utime(self._workspace.local_dir)
+                with open(os.path.join(self._workspace.beads_dir, ".gitignore"), "rb") as ignored:
+                    if b"last-touched" in ignored.read().split():
+                        open(os.path.join(self._workspace.beads_dir, "last-touched"), "ab").close()

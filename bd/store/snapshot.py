@@ -1,0 +1,107 @@
+"""Turns upstream's `issues.jsonl` and `deletions.jsonl` into events that every clone derives identically."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from bd.errors import LimitExceeded
+from bd.ledger.events import Damage, digest, make_event
+from bd.model.upstream import DERIVED, fold_names, normalise
+from bd.text import limits
+from bd.text.jsonl import Json, canonical, depth, is_conflict_marker, numbered_lines, parse_json
+from bd.text.times import parse_time
+
+SNAPSHOT_FILES = ("issues.jsonl", "beads.jsonl", "bd.jsonl")
+DELETIONS_FILE = "deletions.jsonl"
+MEMORY_SPACE = "memory"
+FOREIGN_SPACE = "foreign"  # lines of a `_type` that this release does not know
+
+Report = Callable[[Damage], None]
+Lines = list[tuple[str | None, bytes]]  # event lines, each with the id of its bead, if it is about one
+
+
+class Repeated(Damage):
+    """A line that reads well, but that a later one with the same id and time overrules."""
+
+
+def event_line(op: Json, stamp: int) -> bytes:
+    """ValueError if the event, which adds to a record's size and depth, could not be read back."""
+    try:
+        line = make_event([op], stamp=stamp, time=stamp, actor="import").line
+    except LimitExceeded:
+        raise ValueError(f"longer than {limits.LINE_BYTES >> 20} MiB") from None
+    if line.count(b"{") + line.count(b"[") > limits.NESTING and depth([[op]]) > limits.NESTING:
+        raise ValueError(f"nested deeper than {limits.NESTING - 3} levels")
+    return line
+
+
+def version_line(raw: Json) -> tuple[str, int, bytes]:
+    """The bead's id, the stamp and the event for one issue record; ValueError if it cannot be read."""
+    content = {name: raw[name] for name in sorted(raw) if name not in DERIVED}
+    record = normalise(content)
+    stamp = parse_time(record["updated_at"])
+    return record["id"], stamp, event_line({"do": "version", "bead": record["id"], "record": content}, stamp)
+
+
+def objects(data: bytes, source: str, report: Report) -> Iterator[tuple[int, Json]]:
+    """Each JSON object of a file with its line number, reporting the lines that hold none."""
+    for number, line in numbered_lines(data):
+        try:
+            if is_conflict_marker(line):
+                raise ValueError("a merge conflict marker")
+            if not isinstance(value := parse_json(line), dict):
+                raise ValueError("not a JSON object")
+        except ValueError as error:
+            report(Damage(source, number, str(error)))
+        else:
+            yield number, fold_names(value)
+
+
+def read_snapshot(data: bytes, source: str, report: Report) -> Lines:
+    """One event line for each version of a record, each memory and each line of an unknown type."""
+    return read_records(objects(data, source, report), source, report)
+
+
+def read_records(records: Iterable[tuple[int, Json]], source: str, report: Report) -> Lines:
+    lines: dict[tuple[str, str, int], tuple[int, bytes]] = {}
+    for number, raw in records:
+        kind = str(raw.get("_type") or "issue").lower()
+        if "_schema" in raw or (kind == "memory" and not (raw.get("key") and raw.get("value"))):
+            continue
+        try:
+            name, stamp, line = version_line(raw) if kind == "issue" else _record_line(kind, raw)
+        except (ValueError, OverflowError) as error:
+            report(Damage(source, number, str(error)))
+            continue
+        earlier, rival = lines.get((kind, name, stamp), (0, line))
+        if rival != line and kind == "issue":
+            report(Repeated(source, earlier, f"{name} is also on line {number} with the same time; that one counts"))
+        lines[kind, name, stamp] = number, line
+    return [(name if kind == "issue" else None, line) for (kind, name, _), (_, line) in lines.items()]
+
+
+def _record_line(kind: str, raw: Json) -> tuple[str, int, bytes]:
+    """As `version_line`, for a line that is no issue and has no time."""
+    fields: Json
+    if kind == "memory":
+        space, key, fields = MEMORY_SPACE, str(raw["key"]), {"value": str(raw["value"])}
+    else:
+        space, key, fields = FOREIGN_SPACE, digest(canonical(raw).encode()), {"line": raw}
+    return key, 0, event_line({"do": "put", "space": space, "key": key, "fields": fields}, 0)
+
+
+def read_deletions(data: bytes, source: str, report: Report) -> Lines:
+    lines: Lines = []
+    for number, raw in objects(data, source, report):
+        raw = {key.lower(): value for key, value in raw.items()}
+        bead = raw.get("id") or raw.get("issue_id")
+        try:
+            if not isinstance(bead, str):
+                raise ValueError("has no id")
+            stamp = parse_time(str(raw.get("ts") or raw.get("deleted_at")))
+            by, reason = raw.get("by") or raw.get("deleted_by"), raw.get("reason") or raw.get("delete_reason")
+            op = {"do": "delete", "bead": bead, "by": str(by or ""), "reason": str(reason or "")}
+            lines.append((bead, event_line(op, stamp)))
+        except ValueError as error:
+            report(Damage(source, number, str(error)))
+    return lines

@@ -1,0 +1,73 @@
+"""Modes, evidence, gates and closes, as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bd.text.display import one_line
+from bd.views.words import MARKS
+
+if TYPE_CHECKING:
+    from bd.api.finishing import Closed
+    from bd.workflow.audit import Audit
+    from bd.workflow.evidence import Item
+    from bd.workflow.gates import DetectedGate, ListedGate
+    from bd.workflow.modes import Mode
+    from bd.workflow.verify import Verification
+
+_LOOP = "Every mode: read (bd start), check skills, work, write (bd note), verify (bd verify), then bd close."
+
+
+def item_line(item: Item) -> str:
+    return f"{MARKS[item.state]} {item}"
+
+
+def guide_lines(mode: Mode) -> list[str]:
+    return [f"{mode.name}: {mode.summary}".rstrip(": "), f"First: {mode.first_action}", *mode.guide.splitlines()]
+
+
+def mode_lines(mode: Mode) -> list[str]:
+    evidence, freely = ", ".join(mode.demands) or "none", ", ".join(mode.free_transitions)
+    return [*guide_lines(mode), "", f"Evidence: {evidence}", f"Leads freely to: {freely}"]
+
+
+def modes_lines(modes: list[Mode]) -> list[str]:
+    return [*(f"{mode.name:<10} {mode.summary or mode.first_action}" for mode in modes), "", _LOOP]
+
+
+def gate_line(gate: ListedGate) -> str:
+    run = one_line(gate.run, 200) if gate.run else "n/a" if gate.configured else "not configured"
+    return f"{gate.name:<10} {run}  [{', '.join(gate.modes)}]"
+
+
+def detected_lines(report: list[DetectedGate]) -> list[str]:
+    if not report:
+        return ['No gates were detected. Add one with `bd gates set test "COMMAND"`.']
+    lines = []
+    for gate in report:
+        found = f"{gate.run}  (from {gate.source})" if gate.run else "none found, so n/a"
+        lines.append(f"  {gate.name}: {found}" if gate.written else f"  {gate.name}: {found}  [not written]")
+    return lines
+
+
+def verification_lines(result: Verification) -> list[str]:
+    lines = []
+    for item in result.items:
+        run = result.runs.get(item.name) if item.kind == "gate" else None
+        if run is None:
+            lines.append(item_line(item))
+            continue
+        took = "reused" if run.get("reused") else f"{run['seconds']:.1f}s"
+        lines.append(f"{item_line(item._replace(command=''))} [{took}]")
+        if run["status"] != "pass":
+            lines += [*(f"  | {line}" for line in run["tail"].splitlines()), f"  Full log: {run['log']}"]
+    return lines or [f"{result.bead} owes no evidence."]
+
+
+def closed_line(closed: Closed) -> str:
+    bead = closed.bead
+    return f"✓ Closed {bead.id} — {one_line(bead.title)}: {one_line(bead.close_reason, 200)}"
+
+
+def audit_lines(audit: Audit) -> list[str]:
+    return [f"{f.id} {f.problem}: {one_line(f.detail, 300)}  ({one_line(f.title, 60)})" for f in audit.findings]

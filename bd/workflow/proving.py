@@ -1,0 +1,109 @@
+"""The check that every road to `closed` meets, and the proof that it leaves on the bead."""
+
+from __future__ import annotations
+
+import contextlib
+
+from bd.errors import BdError, Refused
+from bd.model import facts
+from bd.model.bead import Bead
+from bd.model.facts import Debt, mode_name
+from bd.model.proof import Proof
+from bd.text.secrets import redact
+from bd.tracker.closing import Closing
+from bd.tracker.context import Context
+from bd.workflow import quality, standing
+from bd.workflow.checkout import WorkingCopy
+from bd.workflow.evidence import Item
+from bd.workflow.modes import modes
+from bd.workflow.standing import Owed
+from bd.workflow.verify import RunReport, Verification, Watch, recorded_items, verify_bead
+from bd.workflow.work import Work
+
+_SHOWN_TAIL = 12
+
+
+class EvidenceMissing(Refused):
+    """Lists each missing piece with the command that supplies it."""
+
+    code = "evidence_missing"
+
+    def __init__(self, bead: Bead, missing: list[Item], failed_runs: list[RunReport]) -> None:
+        tails = {run["gate"]: run["tail"].splitlines()[-_SHOWN_TAIL:] for run in failed_runs}
+        lines = [f"cannot close {bead.id}: it owes {', '.join(dict.fromkeys(item.name for item in missing))}"]
+        for item in missing:
+            lines += [f"  {item}", *(f"    | {line}" for line in tails.get(item.name, ()) if item.kind == "gate")]
+        waivable = not any((item.kind, item.name) == ("check", "security") for item in missing)
+        override = f', or override in the open with `bd close {bead.id} --waive "REASON"`' if waivable else ""
+        super().__init__(
+            "\n".join(lines),
+            hint=f"Supply each piece and close again{override}.",
+            id=bead.id,
+            missing=[item._asdict() for item in missing],
+            runs=failed_runs,
+        )
+        self.failed_runs = failed_runs
+
+
+class CloseCheck:
+    """Making one does the slow work and may refuse. `prove` judges again, under the lock."""
+
+    def __init__(self, ctx: Context, bead: Bead, closing: Closing, watch: Watch | None = None) -> None:
+        self._ctx = ctx
+        self._closing = closing
+        self._copy = WorkingCopy(ctx)
+        self._verification: Verification | None = None
+        due = standing.owed(ctx, bead)
+        if closing.waive:
+            if "security" in due.checks and (leak := quality.security(bead, Work(self._copy, bead))).is_owed:
+                raise EvidenceMissing(bead, [leak], [])
+        elif due.records or due.gates or due.checks:
+            self._verification = verify_bead(ctx, bead, reason=closing.reason, watch=watch)
+            if missing := [item for item in self._verification.items if item.is_owed]:
+                raise EvidenceMissing(bead, missing, self._verification.failed_runs)
+        self._located = self._locate(bead)
+
+    def prove(self, bead: Bead) -> Proof:
+        due = standing.owed(self._ctx, bead)
+        content = self._copy.content().digest if due.gates or due.checks else ""
+        if content and facts.fresh(bead, Debt):
+            due = standing.owed(self._ctx, bead, content)
+        items = recorded_items(self._ctx, bead, due, content) + self._checks(bead, due, content)
+        missing = [item for item in items if item.is_owed]
+        if missing and not self._closing.waive:
+            raise EvidenceMissing(bead, missing, [])
+        shown = [item for item in items if item.state == "ok"]
+        specs = self._ctx.config.all_gates
+        return self._located._replace(
+            verdict="waived" if self._closing.waive else "verified" if shown else "unverified",
+            waiver=self._closing.waive,
+            mode=mode_name(bead),
+            evidence=[item.name for item in shown if item.kind != "gate"],
+            gates={
+                item.name: redact(specs[item.name].run or "") or None
+                for item in items
+                if item.kind == "gate" and not item.is_owed
+            },
+            missing=[item.name for item in missing],
+            content=content,
+            red_then_green=any(item.detail == standing.RED_THEN_GREEN for item in shown),
+            warnings=self._verification.warnings if self._verification else (),
+        )
+
+    def _checks(self, bead: Bead, due: Owed, content: str) -> list[Item]:
+        """Checks read every changed file, so they are repeated under the lock only if something moved meanwhile."""
+        done = self._verification
+        checked = [item for item in done.items if item.kind == "check"] if done and done.content == content else []
+        if [item.name for item in checked] == due.checks:
+            return checked
+        return quality.check_quality(self._ctx, bead, due, Work(self._copy, bead), self._closing.reason)
+
+    def _locate(self, bead: Bead) -> Proof:
+        """Only work that yields code names its files, since only that can be missing from another checkout."""
+        if not self._copy.in_git:
+            return Proof()
+        mode = modes(self._ctx).get(mode_name(bead) or "")
+        with contextlib.suppress(BdError):  # without git, an adopted tracker must still close its beads
+            located = Proof(**Work(self._copy, bead).code())
+            return located if (mode and mode.gates) or facts.fresh(bead, Debt) else located._replace(files={})
+        return Proof()
