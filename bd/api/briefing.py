@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, TypedDict, cast
 
 from bd.agents.notices import bb_commands as bb_commands
 from bd.agents.notices import notices
@@ -71,7 +71,7 @@ class Briefing(NamedTuple):
     def to_json(self) -> BriefingJson:
         return {
             "id": self.bead.id,
-            "bead": {**self.detail},
+            "bead": cast("ShownJson", self.detail),
             **self.standing.to_json(),
             "first_action": self.mode.first_action if self.mode else None,
             "guide": self.mode.guide if self.mode else None,
