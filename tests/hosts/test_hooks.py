@@ -7,15 +7,15 @@ import subprocess
 
 import pytest
 
-from bd.hosts.hooks.protocol import EVENTS
 from bd.hosts.setup.hook_files import hooks_for
+from bd.hosts.table import HOOKS
 
-HOSTS = list(EVENTS)
+HOSTS = list(HOOKS)
 BUG = "the login page crashes with a TypeError when the password is empty, please fix it"
 
 
 def payload(host, event, folder, **fields):
-    name = EVENTS[host][event]
+    name = HOOKS[host].events[event]
     if host == "cursor":
         common = {"conversation_id": "c1", "cursor_version": "2.4", "workspace_roots": [str(folder.path)]}
     else:
@@ -218,8 +218,8 @@ def test_input_from_windows_shells_is_read(repo, mine):
 
 def test_without_a_tracker_every_hook_is_silent(world):
     bare = world.repository()
-    for host, events in EVENTS.items():
-        for event in events:
+    for host, support in HOOKS.items():
+        for event in support.events:
             assert hook(bare, host, event, prompt=BUG, tool_name="Write", tool_input={"file_path": "a"}) is None
 
 

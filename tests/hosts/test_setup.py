@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from bd.cli import table
 from bd.hosts.instructions import INSTRUCTIONS
-from bd.hosts.setup.recipes import GLOBAL_RECIPES, RECIPES
+from bd.hosts.table import HOSTS
 from tests.support import PROJECT
 
 SETTINGS = ".claude/settings.json"
@@ -53,7 +53,7 @@ def there_and_back(folder, *words, root=None):
     return between
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", HOSTS)
 def test_every_recipe_is_harmless_twice_and_leaves_no_trace(project, name):
     texts = [data.decode("ascii") for data in there_and_back(project, name).values() if data]
     assert any(INSTRUCTIONS in text for text in texts)
@@ -61,7 +61,7 @@ def test_every_recipe_is_harmless_twice_and_leaves_no_trace(project, name):
     assert not re.search(r"bd sync|git (push|commit)", "".join(texts))
 
 
-@pytest.mark.parametrize("name", GLOBAL_RECIPES)
+@pytest.mark.parametrize("name", [name for name, host in HOSTS.items() if host.has_global_setup])
 def test_a_global_set_up_stays_in_the_home(project, sealed, name):
     before = tree(project.path)
     assert any(data and b"bd " in data for data in there_and_back(project, name, "--global", root=sealed).values())

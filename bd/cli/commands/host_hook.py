@@ -6,7 +6,8 @@ import sys
 from bd.cli.app import App
 from bd.cli.declaring import argument, declare, switch
 from bd.errors import BdError, InvalidInput
-from bd.hosts.hooks.protocol import EVENTS, Call
+from bd.hosts.hooks.protocol import Call
+from bd.hosts.table import HOOKS
 from bd.text.files import decode_leniently
 
 
@@ -37,8 +38,9 @@ def command(app: App, words: tuple[str, ...], stealth: bool, plugin: bool) -> No
 
 def _read_call(words: list[str]) -> Call:
     host, event = [*words, "", ""][:2]  # cmd.exe passes the `; exit 0` that follows them as more words
-    if event not in EVENTS.get(host, ()):
-        choices = f"{host} has {', '.join(EVENTS[host])}" if host in EVENTS else f"HOST is one of {', '.join(EVENTS)}"
+    support = HOOKS.get(host)
+    if not support or event not in support.events:
+        choices = f"{host} has {', '.join(support.events)}" if support else f"HOST is one of {', '.join(HOOKS)}"
         raise InvalidInput(f"there is no hook {host!r} {event!r}", hint=f"Give HOST and EVENT: {choices}.")
     hint = "A host sends one JSON object on standard input."
     if sys.stdin is None or sys.stdin.isatty():

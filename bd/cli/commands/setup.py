@@ -9,7 +9,8 @@ from bd.cli.declaring import argument, declare, option, switch
 from bd.errors import InvalidInput, Refused
 from bd.hosts.instructions import INSTRUCTIONS
 from bd.hosts.setup.installer import Plan
-from bd.hosts.setup.recipes import RECIPES, Recipe, Scope, instructions, recipe
+from bd.hosts.setup.recipes import Recipe, Scope, instructions, recipe
+from bd.hosts.table import HOSTS
 
 
 class HostFile(TypedDict):
@@ -64,8 +65,8 @@ def command(
         app.show(INSTRUCTIONS)
         return Text(text=INSTRUCTIONS)
     if listing or not (name or output or check or remove):
-        app.show([*(f"{key:<10}{host}" for key, host in RECIPES.items()), "Run `bd setup RECIPE`."])
-        return [ListedRecipe(name=key, host=host) for key, host in RECIPES.items()]
+        app.show([*(f"{key:<10}{host.title}" for key, host in HOSTS.items()), "Run `bd setup RECIPE`."])
+        return [ListedRecipe(name=key, host=host.title) for key, host in HOSTS.items()]
     if not (name or output):
         raise InvalidInput("no recipe was named", hint="Name one, as in `bd setup claude`. --list shows them.")
     name = (name or "").strip().lower()
@@ -83,7 +84,7 @@ def command(
         return _check(app, plans, (name or f"-o {output}") + (" --global" if everywhere else ""))
     if app.switches.get("readonly"):
         raise Refused("--readonly forbids changing files", code="read_only", hint="Leave it out, or use --check.")
-    return _apply(app, plans, RECIPES.get(name, "bd"), remove)
+    return _apply(app, plans, HOSTS[name].title if name in HOSTS else "bd", remove)
 
 
 def _project(app: App, stealth: bool, *, layer: bool, quiet: bool) -> Scope:

@@ -11,6 +11,7 @@ from bd.api.opening import Context
 from bd.errors import NoWorkspace
 from bd.hosts.hooks.marks import Marks
 from bd.hosts.hooks.protocol import Call
+from bd.hosts.table import HOOKS
 from bd.text.display import one_line
 from bd.text.jsonl import Json
 
@@ -53,16 +54,22 @@ def _open(directories: list[str], env: Mapping[str, str], actor: str | None) -> 
 
 def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
     """Whether the host runs another hook of ours for this event as well."""
-    if call.host != "claude" or not (plugin or call.from_cursor):
+    support = call.support
+    from_plugin = plugin and support.has_plugin
+    if not (from_plugin or call.is_borrowed):
         return False
     from bd.text.files import decode
 
     home = env.get("HOME") or env.get("USERPROFILE") or os.devnull
-    roots = [env.get("CLAUDE_PROJECT_DIR") or call.directories[0], home]
-    files = [(os.path.join(root, ".cursor", "hooks.json"), "cursor") for root in roots if call.from_cursor]
-    if plugin:
-        folders = (os.path.join(roots[0], ".claude"), env.get("CLAUDE_CONFIG_DIR") or os.path.join(home, ".claude"))
-        files += [(os.path.join(folder, "settings.json"), "claude") for folder in folders]
+    project = env.get(support.project_variable) or call.directories[0]
+    files = []
+    if call.is_borrowed:
+        caller = support.also_run_by
+        files += [(os.path.join(root, HOOKS[caller].file), caller) for root in (project, home)]
+    if from_plugin:
+        global_folder = env.get(support.folder_variable) or os.path.join(home, support.folder)
+        global_file = os.path.join(global_folder, os.path.relpath(support.file, support.folder))
+        files += [(os.path.join(project, support.file), call.host), (global_file, call.host)]
     for path, host in files:
         with contextlib.suppress(OSError), open(path, "rb") as file:
             if f"host-hook {host} {call.event}" in decode(file.read(), path):

@@ -1,38 +1,13 @@
-"""Each host's names for its events, what it sends to a hook, and what it takes in reply."""
+"""What a host sends to a hook, and the replies that it takes."""
 
 from __future__ import annotations
 
 import os
 
+from bd.hosts.table import HOOKS
 from bd.text.jsonl import Json
 
-_CLAUDE_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "edit": "PreToolUse", "stop": "Stop"}
-
-# Cursor and Gemini CLI take no context at a compaction, so `compact` leaves a mark for a later event to act on.
-EVENTS = {
-    "claude": _CLAUDE_EVENTS,
-    "codex": _CLAUDE_EVENTS,
-    "cursor": {
-        "start": "sessionStart",
-        "edit": "preToolUse",
-        "stop": "stop",
-        "compact": "preCompact",
-        "resume": "postToolUse",
-    },
-    "gemini": {
-        "start": "SessionStart",
-        "prompt": "BeforeAgent",
-        "edit": "BeforeTool",
-        "stop": "AfterAgent",
-        "compact": "PreCompress",
-    },
-}
-EDIT_TOOLS = {
-    "claude": ("Edit", "Write", "MultiEdit", "NotebookEdit"),
-    "codex": ("apply_patch",),
-    "cursor": ("Write", "Delete"),
-    "gemini": ("write_file", "replace"),
-}
+_EDIT_TOOLS = {tool for support in HOOKS.values() for tool in support.edit_tools}
 _PATH_KEYS = ("file_path", "notebook_path", "path", "target_file")
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -42,6 +17,7 @@ class Call:
 
     def __init__(self, host: str, event: str, payload: Json) -> None:
         self.host = host
+        self.support = HOOKS[host]
         self.event = event
         self.payload = payload
 
@@ -54,9 +30,10 @@ class Call:
         return self.text("session_id") or self.text("conversation_id")
 
     @property
-    def from_cursor(self) -> bool:
-        """Cursor also runs the hooks that were set up for Claude Code."""
-        return "cursor_version" in self.payload or "workspace_roots" in self.payload
+    def is_borrowed(self) -> bool:
+        """Whether the caller is another host, which runs the hooks that were set up for this one."""
+        other = self.support.also_run_by
+        return bool(other) and any(key in self.payload for key in HOOKS[other].telltale_keys)
 
     @property
     def directories(self) -> list[str]:
@@ -75,7 +52,7 @@ class Call:
     def edited_paths(self) -> list[str]:
         given = self.payload.get("tool_input")
         # Some hosts ignore a matcher that they do not know, and reading a reserved file is no offence.
-        if not isinstance(given, dict) or not any(self.text("tool_name") in tools for tools in EDIT_TOOLS.values()):
+        if not isinstance(given, dict) or self.text("tool_name") not in _EDIT_TOOLS:
             return []
         paths = [given.get(key) for key in _PATH_KEYS]
         if isinstance(patch := given.get("command"), str):
@@ -84,24 +61,13 @@ class Call:
         return [os.path.join(self.directories[0], _native(path)) for path in paths if path and isinstance(path, str)]
 
     def add_context(self, text: str) -> Json:
-        if self.host == "cursor":
-            return {"additional_context": text}
-        return self._specific(additionalContext=text)
+        return self.support.dialect.add_context(self.support.events[self.event], text)
 
     def deny(self, reason: str) -> Json:
-        if self.host == "cursor":
-            return {"permission": "deny", "agent_message": reason, "user_message": reason}
-        if self.host == "gemini":
-            return {"decision": "deny", "reason": reason}
-        return self._specific(permissionDecision="deny", permissionDecisionReason=reason)
+        return self.support.dialect.deny(self.support.events[self.event], reason)
 
     def keep_working(self, reason: str) -> Json:
-        if self.host == "cursor":
-            return {"followup_message": reason}
-        return {"decision": "deny" if self.host == "gemini" else "block", "reason": reason}
-
-    def _specific(self, **fields: str) -> Json:
-        return {"hookSpecificOutput": {"hookEventName": EVENTS[self.host][self.event], **fields}}
+        return self.support.dialect.keep_working(reason)
 
 
 def _native(path: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bd.hosts.hooks.protocol import EDIT_TOOLS, EVENTS
 from bd.hosts.setup.jsonc import Document, Node
+from bd.hosts.table import HOOKS
 from bd.text.jsonl import Json
 
 # Gemini CLI blocks on the status of a missing program. `||` would do too, but Windows PowerShell lacks it.
@@ -20,7 +20,8 @@ _OURS = re.compile(rf"{_PROGRAM} +host-hook +\w+ +\w+{_FLAGS}(?: *; *exit 0)?")
 _UPSTREAM = re.compile(rf"{_PROGRAM} +(?:prime|(?:codex|cursor)-hook +\w+){_FLAGS}")
 _START_SECONDS = 60  # the first read in a fresh clone builds the index
 _OTHER_SECONDS = 15
-_CURSOR_FORMAT = 1
+_VERSIONS = {support.dialect.format_version for support in HOOKS.values()}
+_EMPTY_SETTINGS = {"{}", *(f'{{"version":{version}}}' for version in _VERSIONS if version)}
 
 
 class Hook(NamedTuple):
@@ -32,22 +33,21 @@ class Hook(NamedTuple):
 
 
 def hooks_for(host: str, flags: str = "") -> Iterator[Hook]:
-    for event, name in EVENTS[host].items():
-        matcher = {"edit": "|".join(EDIT_TOOLS[host]), "resume": "Shell|Write"}.get(event, "")
+    support = HOOKS[host]
+    tools = {"edit": support.edit_tools, "resume": support.resume_tools}
+    for event, name in support.events.items():
+        matcher = "|".join(tools.get(event, ()))
         command = f"bd host-hook {host} {event}{flags}{_FAIL_OPEN}"
         seconds = _START_SECONDS if event == "start" else _OTHER_SECONDS
-        if host == "cursor":
-            handler: Json = {"command": command, "timeout": seconds} | ({"matcher": matcher} if matcher else {})
-        elif host == "gemini":
-            handler = {"name": f"bd-{event}", "type": "command", "command": command, "timeout": seconds * 1000}
-        else:
-            handler = {"type": "command", "command": command, "timeout": seconds}
+        handler = support.dialect.handler(f"bd-{event}", command, seconds)
+        if matcher and not support.dialect.groups_handlers:
+            handler["matcher"] = matcher
         yield Hook(name, matcher, handler)
 
 
 def entry(host: str, hook: Hook) -> Json:
-    """What goes in the event's list. Only Cursor's is flat."""
-    if host == "cursor":
+    """What goes in the event's list."""
+    if not HOOKS[host].dialect.groups_handlers:
         return hook.handler
     return ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": [hook.handler]}
 
@@ -80,9 +80,10 @@ class Hooks:
         document = self._document(text, source)
         # A choice of stealth holds until --remove, so a later run without the flag does not start advising a push.
         stealth = self.stealth or any("--stealth" in found.command for found in self._find(document))
-        wanted = list(hooks_for(self.host, " --stealth" * stealth))
-        if self.host == "cursor" and not document.root.get("version"):
-            document.append(document.root, _CURSOR_FORMAT, "version")
+        wanted = list(hooks_for(self.host, " --stealth" if stealth else ""))
+        version = HOOKS[self.host].dialect.format_version
+        if version and not document.root.get("version"):
+            document.append(document.root, version, "version")
         for hook in wanted:
             self._put(document, hook)
         commands = {(hook.event, hook.handler["command"]) for hook in wanted}
@@ -97,13 +98,13 @@ class Hooks:
         while found := self._find(document):
             _take_out(document, found[0])
         rest = "".join(document.text.split())
-        return None if rest in ("{}", f'{{"version":{_CURSOR_FORMAT}}}') else document.text
+        return None if rest in _EMPTY_SETTINGS else document.text
 
     def remarks(self, text: str, source: str) -> list[str]:
         if self.leftovers_only:
             return []
         document, remarks = Document(text, source), []
-        if not document.strict and self.host != "gemini":
+        if not document.strict and not HOOKS[self.host].dialect.allows_comments:
             remarks.append(f"{source} has comments or trailing commas. They are kept, but the host may not accept them")
         if (switch := document.root.get("disableAllHooks")) and switch.scalar is True:
             remarks.append(f"{source} sets disableAllHooks, so no hook will run")

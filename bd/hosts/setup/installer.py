@@ -11,8 +11,9 @@ from bd.errors import InvalidFile, InvalidInput
 from bd.git.layout import ancestors, children
 from bd.hosts.setup.hook_files import Hooks
 from bd.hosts.setup.receipt import Receipt
-from bd.hosts.setup.recipes import RECIPES, Part, Recipe, Scope, recipe
+from bd.hosts.setup.recipes import Part, Recipe, Scope, recipe
 from bd.hosts.setup.saved import Saved
+from bd.hosts.table import HOSTS
 from bd.text.files import write_atomically
 
 
@@ -130,7 +131,7 @@ def _once_each(parts: Iterable[Part]) -> Sequence[Part]:
 def _needed_by_others(name: str, chosen: Recipe, scope: Scope) -> dict[str, str]:
     """Files that hosts share, such as AGENTS.md, each with another host whose hooks show that it is still set up."""
     needed: dict[str, str] = {}
-    for other in sorted(RECIPES.keys() - {name}) if name else ():
+    for other in sorted(HOSTS.keys() - {name}) if name else ():
         with contextlib.suppress(InvalidFile, InvalidInput):  # another host's broken file is not this command's affair
             parts = [part for part in recipe(other, scope).parts if not part.leftovers_only]
             last = parts[-1]
