@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 from bd.doctor import graph_checks, log_checks, setup_checks, snapshot_checks, storage_checks, work_checks
 from bd.doctor.report import Check, Finding, Report
 from bd.errors import BdError, InvalidFile, InvalidInput
+from bd.ledger.lock import LockTimeout
 from bd.model.config import Config
 from bd.store.workspace import Workspace
 from bd.tracker.context import NO_CONFIG, Context, load_config
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
     from bd.store.intake import Progress
 
 Examination = Callable[[Context], Finding]
+
+_PATIENCE = 600.0  # seconds; the other repair may be rebuilding a large index
 
 # What `--check` selects. Without it, all but the conventions, which are a matter of taste.
 _SELECTIONS = {
@@ -73,6 +78,23 @@ def _run(ctx: Context, name: str, category: str, examination: Examination, *, fi
     return Check(name, category, finding, repaired)
 
 
+@contextlib.contextmanager
+def _turn_to_repair(ctx: Context) -> Iterator[None]:
+    """Two that find the same fault would both repair it. This is not the write lock: other writers go on meanwhile."""
+    from filelock import FileLock, Timeout
+
+    if ctx.home is None:  # there is nowhere to put a lock, and the journal's check says so
+        yield
+        return
+    try:
+        with FileLock(os.path.join(ctx.home, "doctor.lock"), timeout=_PATIENCE):
+            yield
+    except Timeout:
+        raise LockTimeout(
+            "another `bd doctor --fix` in this clone is still running", hint="Let it finish, then try again."
+        ) from None
+
+
 def examine_tracker(
     ctx: Context, *, only: str | None = None, fix: bool = False, progress: Progress | None = None
 ) -> Report:
@@ -82,4 +104,5 @@ def examine_tracker(
     if fix:
         ctx.require_writable()
     chosen = [check for check in _checks(progress) if check[1] in _SELECTIONS[only]]
-    return Report(ctx.workspace.root, [_run(ctx, *check, fix=fix) for check in chosen])
+    with _turn_to_repair(ctx) if fix else contextlib.nullcontext():
+        return Report(ctx.workspace.root, [_run(ctx, *check, fix=fix) for check in chosen])

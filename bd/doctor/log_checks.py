@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from bd.doctor.aside import separate, set_aside
 from bd.doctor.report import Finding
 from bd.errors import InvalidFile
+from bd.git.run import line_of
 from bd.ledger.events import Damage, Event, claimed_id, read_events
 from bd.store.commits import unknown_among
 from bd.store.integrity import log_again
@@ -80,8 +81,8 @@ def _in_git(ctx: Context, path: str) -> tuple[bytes | None, list[bytes]]:
         return None, []
     git = ctx.git
     name = os.path.relpath(path, git.directory).replace(os.sep, "/")
-    commits = git.line("rev-list", "--all", "--full-history", "--", f":(literal){name}") or ""
-    head, *earlier = (git.attempt("cat-file", "blob", f"{commit}:{name}") for commit in ("HEAD", *commits.split()))
+    commits = line_of(git.query("rev-list", "--all", "--full-history", "--", f":(literal){name}")) or ""
+    head, *earlier = (git.query("cat-file", "blob", f"{commit}:{name}") for commit in ("HEAD", *commits.split()))
     return None if head.code else head.stdout, [found.stdout for found in earlier if not found.code]
 
 

@@ -41,6 +41,11 @@ def run_bounded(
         stderr=subprocess.STDOUT if output else subprocess.PIPE,
         start_new_session=True,
     )
+    return wait_bounded(process, timeout=timeout, stdin=stdin)
+
+
+def wait_bounded(process: subprocess.Popen[bytes], *, timeout: float, stdin: bytes | None = None) -> Finished:
+    """See a program to its end. It must have been started in a session of its own."""
     try:
         stdout, stderr = process.communicate(stdin, timeout=timeout)
     except BaseException as error:

@@ -1,16 +1,19 @@
 """Runs git without prompts, hooks or side effects on the user's index.
 
-GitPython's command wrapper does not serve here. It adds to `os.environ` and cannot take a hook's GIT_DIR away, it takes
-standard input only as a file, and it has no timeout on Windows. Importing it would double the work of `bd route`.
+`Git.query` serves the audit and the doctor through GitPython's command wrapper. All else starts git directly, because
+importing GitPython would double the work of `bd route`, and because the wrapper can add to `os.environ` but not take
+from it. GitPython's object model is never used: it cannot read reftable or SHA-256 repositories.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bd.errors import BdError
+from bd.git.layout import enclosing_checkout
 
 if TYPE_CHECKING:
     from bd.git.process import Finished
@@ -56,23 +59,77 @@ class Git:
         try:
             return run_bounded(command, cwd=self.directory, env=self.env | _UNATTENDED, timeout=timeout, stdin=stdin)
         except OSError as error:
-            raise GitError(f"git cannot be run ({error.strerror})", hint="Install git and put it on PATH.") from None
+            raise _cannot_run(error.strerror) from None
+
+    def query(self, *args: str, stdin: bytes | None = None) -> Finished:
+        """As `attempt`, for a command that only reads and is off the everyday path."""
+        if self._location is None:
+            return self.attempt(*args, stdin=stdin)  # for git's own account of what is wrong
+        from subprocess import PIPE
+
+        from bd.git.process import wait_bounded
+
+        try:
+            from git.cmd import Git as Wrapper
+            from git.exc import GitCommandNotFound
+        except ImportError as error:  # importing it runs git
+            raise _cannot_run(str(error).partition("\n")[0]) from None
+        try:
+            # As a process, since the wrapper's own timeout is refused on Windows and outlives Ctrl-C elsewhere.
+            running = Wrapper(self.directory).execute(
+                ["git", *_SETTINGS, *args],
+                env=self.env | _UNATTENDED | self._location,
+                istream=PIPE,
+                as_process=True,
+                start_new_session=True,
+            )
+        except (GitCommandNotFound, OSError) as error:
+            raise _cannot_run(str(error.__cause__ or error)) from None
+        assert running.proc
+        return wait_bounded(running.proc, timeout=LOCAL_TIMEOUT, stdin=stdin)
+
+    @cached_property
+    def _location(self) -> dict[str, str] | None:
+        """Values that override those of a git hook. None unless git accepts this checkout."""
+        checkout = enclosing_checkout(self.directory)
+        # With GIT_DIR set, git does not check who owns the repository, so it is asked once without.
+        if self.attempt("rev-parse", "--git-dir").code or checkout is None:
+            return None
+        return {
+            "GIT_DIR": checkout.git_dir,
+            "GIT_COMMON_DIR": checkout.common_dir,
+            "GIT_WORK_TREE": checkout.root,
+            "GIT_INDEX_FILE": os.path.join(checkout.git_dir, "index"),
+            "GIT_OBJECT_DIRECTORY": os.path.join(checkout.common_dir, "objects"),
+        }
 
     def output(self, *args: str, stdin: bytes | None = None) -> bytes:
         """Run a local git command that is expected to succeed."""
-        result = self.attempt(*args, stdin=stdin)
-        if result.code:
-            raise GitError(f"git failed: {complaint(result)}", hint="Check the repository with `git status`.")
-        return result.stdout
+        return output_of(self.attempt(*args, stdin=stdin))
 
     def line(self, *args: str) -> str | None:
         """The answer to a question that may have none, such as `rev-parse --verify`."""
-        result = self.attempt(*args)
-        return None if result.code else result.stdout.decode(errors="replace").strip()
+        return line_of(self.attempt(*args))
 
     def names(self, *args: str) -> list[str]:
         """The paths printed by a command that was given `-z`."""
         return [os.fsdecode(name) for name in self.output(*args).split(b"\0") if name]
+
+
+def _cannot_run(cause: str | None) -> GitError:
+    return GitError(f"git cannot be run ({cause})", hint="Install git and put it on PATH.")
+
+
+def output_of(result: Finished) -> bytes:
+    """What a command printed that was expected to succeed."""
+    if result.code:
+        raise GitError(f"git failed: {complaint(result)}", hint="Check the repository with `git status`.")
+    return result.stdout
+
+
+def line_of(result: Finished) -> str | None:
+    """What a command answered; None if it failed."""
+    return None if result.code else result.stdout.decode(errors="replace").strip()
 
 
 def complaint(result: Finished) -> str:
