@@ -14,10 +14,17 @@ from bd.errors import BdError, InvalidInput
 from bd.text.display import one_line
 
 
+class _DeclaredOrder(click.Group):
+    """click would sort the subcommands by name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
 def to_click(name: str, declared: Command | Group) -> click.Command:
     if isinstance(declared, Group):
         commands = {word: to_click(word, command) for word, command in declared.commands.items()}
-        return click.Group(name, commands, help=declared.help, hidden=declared.hidden)
+        return _DeclaredOrder(name, commands, help=declared.help, hidden=declared.hidden)
     parameters = [_parameter(f"p{place}", one) for place, one in enumerate(declared.parameters)]
     settings = {"ignore_unknown_options": declared.takes_anything}
     return click.Command(name, settings, params=parameters, help=declared.help, hidden=declared.hidden)
