@@ -30,7 +30,7 @@ class Notice(NamedTuple):
 
 def notices(ctx: Context) -> list[Notice]:
     found = [
-        Notice("lost-claim", bead.id, "Y" + leases.describe_loss(bead, claim)[1:], f"bd show {bead.id}")
+        Notice("lost-claim", bead.id, _capitalised(leases.describe_loss(bead, claim)), f"bd show {bead.id}")
         for bead, claim in leases.lost_claims(ctx)
     ]
     # Most trackers have neither kind of record, and `bd ready` should not pay for loading their code.
@@ -39,6 +39,11 @@ def notices(ctx: Context) -> list[Notice]:
     if ctx.records.exists("message"):
         found += _mail(ctx)
     return found
+
+
+def _capitalised(text: str) -> str:
+    """`str.capitalize` would put the names in it in lower case."""
+    return text[:1].upper() + text[1:]
 
 
 def _lost_reservations(ctx: Context) -> Iterator[Notice]:

@@ -62,11 +62,16 @@ def dot(graphs: Sequence[Graph]) -> Iterator[str]:
         for bead in graph.beads.values():
             label = "\\n".join(map(dot_text, _label(bead)))
             looks = [f'label="{label}"', f'fillcolor="{_FILLS[state_of(bead)]}"']
-            yield f'  "{dot_text(bead.id)}" [{", ".join(looks + critical * (bead.id in graph.critical))}];'
+            if bead.id in graph.critical:
+                looks += critical
+            yield f'  "{dot_text(bead.id)}" [{", ".join(looks)}];'
         for edge in graph.edges:
             words = "child" if edge.type == PARENT else dot_text(edge.type)
-            looks = [f'label="{words}"'] * (edge.type != "blocks") + ["style=dashed"] * (edge.type not in WAITING_EDGES)
-            looks += critical * graph.is_critical(edge)
+            looks = [] if edge.type == "blocks" else [f'label="{words}"']
+            if edge.type not in WAITING_EDGES:
+                looks.append("style=dashed")
+            if graph.is_critical(edge):
+                looks += critical
             attributes = f" [{', '.join(looks)}]" if looks else ""
             yield f'  "{dot_text(edge.target)}" -> "{dot_text(edge.source)}"{attributes};'
     yield "}"

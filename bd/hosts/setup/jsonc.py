@@ -115,7 +115,7 @@ class Document:
         place = len(text[: parent.end - 1].rstrip(_SPACE))  # after any comment on the last item
         name = "" if key is None else f"{json.dumps(key)}: "
         if self._is_one_line(parent if last else self.root):
-            addition = " " * bool(last) + name + self._render(value, None)
+            addition = (" " if last else "") + name + self._render(value, None)
         else:
             outer = self._indent(parent.lead)
             indent = max(self._indent(last.lead), outer + self._step, key=len) if last else outer + self._step
@@ -125,7 +125,7 @@ class Document:
         if last and last.comma is None:
             self._load(f"{text[: last.end]},{text[last.end : place]}{addition}{text[place:]}")
         else:
-            self._load(text[:place] + addition + "," * bool(last) + text[place:])
+            self._load(text[:place] + addition + ("," if last else "") + text[place:])
 
     def replace(self, parent: Node, item: Node, value: object) -> None:
         indent = None if self._is_one_line(item) or self._is_one_line(parent) else self._indent(item.lead)

@@ -38,8 +38,10 @@ class Section:
             text = _cut(text, span)
         if spans:
             text = text[: spans[0][0]] + block + text[spans[0][1] :]
-        elif not text or text.endswith(("\r", "\n")):
-            text += newline * bool(text) + block + newline
+        elif not text:
+            text = block + newline
+        elif text.endswith(("\r", "\n")):
+            text += newline + block + newline
         else:  # left without a last line end, as it was, which is how `_cut` knows
             text += newline * 2 + block
         if self.front_matter and not _FRONT_MATTER.match(text):

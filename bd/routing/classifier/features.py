@@ -97,7 +97,9 @@ def _outline(request: Request, tokens: list[str]) -> Iterator[str]:
 
 
 def _steps(request: Request) -> list[Step]:
-    tokens = ["^", *(kind.upper() for kind in request.pasted), *request.tag, *[":"] * bool(request.tag)]
+    tokens = ["^", *(kind.upper() for kind in request.pasted), *request.tag]
+    if request.tag:
+        tokens.append(":")
     asking = range(0)
     for clause in request.clauses:
         start = len(tokens)

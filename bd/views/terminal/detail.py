@@ -59,7 +59,8 @@ def _parts(detail: Sheet) -> Iterator[RenderableType]:
         table = style.grid(gap=2)
         for other, kind in links:
             table.add_row(text(kind, "dim"), style.brief(other))
-        yield from _section(name, *[table] * bool(links))
+        if links:
+            yield from _section(name, table)
 
 
 def _section(heading: str | Text, *body: RenderableType) -> Iterator[RenderableType]:

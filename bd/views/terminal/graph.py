@@ -32,7 +32,7 @@ class GraphView:
         for graph in self._graphs:
             if alone and len(graph.beads) == 1:
                 continue
-            caption = text(f"* {graph.caption}" * bool(graph.caption), style.CRITICAL)
+            caption = text(f"* {graph.caption}" if graph.caption else "", style.CRITICAL)
             yield style.spaced([text(counted(len(graph.beads), "bead"), "bold"), caption], " · ")
             most_lanes = max((options.max_width - _ROOM_FOR_WORDS) // 2, 3)
             rows = lane_rows(graph, most_lanes) if self._layout == "lanes" else None
@@ -81,6 +81,6 @@ def _box(graph: Graph, bead_id: str) -> Panel:
     bead, critical = graph.beads[bead_id], bead_id in graph.critical
     facts = style.spaced([style.status(bead), style.priority(bead), text(bead.issue_type, "dim")], " · ")
     body = Group(text(bead.title, limit=100), facts, *(text(words, "dim") for words in graph.relations(bead_id)))
-    title = text("* " * critical + bead.id, style.CRITICAL if critical else style.ID)
+    title = text(f"* {bead.id}", style.CRITICAL) if critical else text(bead.id, style.ID)
     border = style.CRITICAL if critical else style.STATES[state_of(bead)]
     return Panel(body, title=title, title_align="left", border_style=border, width=_BOX_WIDTH)

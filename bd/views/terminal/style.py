@@ -38,7 +38,7 @@ def text(words: str, style: str = "", limit: int = 0) -> Text:
 
 def spaced(parts: Iterable[Text], between: str = " ") -> Text:
     return Text(overflow="fold").join(
-        piece for n, part in enumerate(filter(None, parts)) for piece in (Text(between * bool(n), "dim"), part)
+        piece for n, part in enumerate(filter(None, parts)) for piece in (Text(between if n else "", "dim"), part)
     )
 
 

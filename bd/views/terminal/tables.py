@@ -32,7 +32,7 @@ def bead_table(beads: Sequence[Bead], remarks: Mapping[str, str], *, long: bool 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, border_style="dim")
     table.expand = True
     table.add_column("ID", overflow="fold", max_width=28)
-    for heading in ("P", "Type", *["Status"] * with_status):
+    for heading in ("P", "Type", "Status") if with_status else ("P", "Type"):
         table.add_column(heading, no_wrap=True)
     table.add_column("Title", overflow="fold", ratio=1)
     for bead, status in zip(beads, statuses, strict=True):
@@ -43,7 +43,8 @@ def bead_table(beads: Sequence[Bead], remarks: Mapping[str, str], *, long: bool 
         if long and bead.description:
             title.append("\n" + plain(bead.description), "dim")
         kind = text(bead.issue_type, "red" if bead.issue_type == "bug" else "dim", 13)
-        table.add_row(text(bead.id, style.ID), style.priority(bead), kind, *[status] * with_status, title)
+        facts = (kind, status) if with_status else (kind,)
+        table.add_row(text(bead.id, style.ID), style.priority(bead), *facts, title)
     return table
 
 
