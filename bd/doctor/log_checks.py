@@ -80,7 +80,7 @@ def _in_git(ctx: Context, path: str) -> tuple[bytes | None, list[bytes]]:
     if not ctx.workspace.checkout:
         return None, []
     git = ctx.git
-    name = os.path.relpath(path, git.directory).replace(os.sep, "/")
+    name = git.relative(path)
     commits = line_of(git.query("rev-list", "--all", "--full-history", "--", f":(literal){name}")) or ""
     head, *earlier = (git.query("cat-file", "blob", f"{commit}:{name}") for commit in ("HEAD", *commits.split()))
     return None if head.code else head.stdout, [found.stdout for found in earlier if not found.code]

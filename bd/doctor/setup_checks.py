@@ -41,7 +41,7 @@ def check_config(ctx: Context) -> Finding:
 
 def _ignoring_rule(ctx: Context, path: str) -> tuple[str, str, str] | None:
     """The file, line and pattern by which git would ignore `path`."""
-    name = os.path.relpath(path, ctx.git.directory).replace(os.sep, "/")
+    name = ctx.git.relative(path)
     answer = ctx.git.query("check-ignore", "--no-index", "-v", "-z", "--stdin", stdin=os.fsencode(f"./{name}\0"))
     fields = [os.fsdecode(field) for field in answer.stdout.split(b"\0")]
     # With -v, git also names a pattern that keeps the path.

@@ -96,7 +96,7 @@ def _walk(git: Git) -> Iterator[str]:
         folders[:] = [name for name in folders if name not in _TOOL_FOLDERS and name != ".beads"]
         links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
         for name in names + links:
-            yield os.path.relpath(os.path.join(folder, name), git.directory).replace(os.sep, "/")
+            yield git.relative(os.path.join(folder, name))
 
 
 def _digest(path: str, status: os.stat_result) -> str | None:

@@ -64,7 +64,7 @@ def staged_size(git: Git, checkout: Checkout, path: str) -> int | None:
 
 def committed_under(git: Git, folder: str, since_seconds: int) -> set[str]:
     """Names, relative to `folder`, of the files that a commit on some branch added there and none removed."""
-    relative = os.path.relpath(folder, git.directory).replace(os.sep, "/") + "/"
+    relative = git.relative(folder) + "/"
     walk = (
         "--branches",
         "--remotes",

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from bd.errors import InvalidInput
 from bd.git.run import Git, line_of, output_of
 from bd.ledger.events import claimed_id
@@ -24,16 +22,15 @@ class Revision:
         dated = output_of(git.query("rev-list", "--timestamp", "--max-count=1", self._base, "--"))
         self.seconds = int(dated.split()[0])
 
-    def _relative(self, path: str) -> str:
-        return os.path.relpath(path, self._git.directory).replace(os.sep, "/")
-
     def read(self, path: str) -> bytes | None:
         """A file as it was; None if it was not there."""
-        result = self._git.query("cat-file", "blob", f"{self._base}:{self._relative(path)}")
+        result = self._git.query("cat-file", "blob", f"{self._base}:{self._git.relative(path)}")
         return None if result.code else result.stdout
 
     def closes_in(self, log_dir: str, *, at_head: bool = False) -> set[str]:
         """The ids of the closing events in the log files of the named revision, or of HEAD."""
         search = ("grep", "-h", "-a", "-F", "--no-color", "--no-line-number", "--no-column", "-e", '"do":"close"')
-        found = self._git.query(*search, "HEAD" if at_head else self._tip, "--", f":(literal){self._relative(log_dir)}")
+        found = self._git.query(
+            *search, "HEAD" if at_head else self._tip, "--", f":(literal){self._git.relative(log_dir)}"
+        )
         return {claimed_id(line) for line in found.stdout.splitlines()}

@@ -51,6 +51,10 @@ class Git:
         """The caller's environment, less what would aim git at another repository."""
         return {name: value for name, value in self._env.items() if name not in _INHERITED}
 
+    def relative(self, path: str) -> str:
+        """A path as git spells it."""
+        return os.path.relpath(path, self.directory).replace(os.sep, "/")
+
     def attempt(self, *args: str, stdin: bytes | None = None, timeout: float = LOCAL_TIMEOUT) -> Finished:
         """Run git and return whatever happened."""
         from bd.git.process import run_bounded
