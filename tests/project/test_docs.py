@@ -2,7 +2,9 @@
 
 import re
 import runpy
+import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -10,7 +12,7 @@ from bd.ledger.events import parse_event
 from bd.tracker.config_file import parse_config
 from tests.support import PROJECT
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -38,6 +40,38 @@ def test_the_python_example_runs(repo, monkeypatch):
     assert repo.json("count")["count"] == 2
 
 
+def test_the_samples_in_contributing_are_all_that_their_features_need(repo, tmp_path):
+    command, rule, host = blocks("CONTRIBUTING.md", "python")
+    source = tmp_path / "source"
+    for folder in ("bd", "workflows", "skills"):
+        shutil.copytree(PROJECT / folder, source / folder)
+
+    def add_row(path, table, row):
+        text = (source / path).read_text(encoding="utf-8")
+        opening = re.search(rf"^{table}\b.*\n", text, re.MULTILINE).end()
+        (source / path).write_text(text[:opening] + row + text[opening:], encoding="utf-8")
+
+    def bd(*words):
+        line = [sys.executable, "-m", "bd", "-C", repo.path, *words]
+        done = subprocess.run(line, cwd=source, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    (source / "bd/cli/commands/rename.py").write_text(command, encoding="utf-8")
+    add_row("bd/workflow/evidence.py", "RULES", rule)
+    add_row("bd/hosts/table.py", "HOSTS", host)
+    repo.write(".beads/workflows/tune.md", "---\nsummary: Tune.\nevidence: [measurement]\n---\nMeasure first.")
+    bead = repo.create("Slow")
+
+    assert '"title": "Quick"' in bd("rename", bead, "Quick", "--json")
+    assert '"issue_type"' in bd("schema", "rename")
+    bd("start", bead, "--mode", "tune")
+    assert "--kind measurement" in bd("close", bead)
+    bd("note", bead, "--kind", "measurement", "From 9 s to 2 s")
+    assert "verified: measurement" in bd("close", bead)
+    bd("setup", "acme")
+    assert "bd host-hook acme" in (repo.path / ".acme/settings.json").read_text(encoding="utf-8")
+
+
 def test_the_sample_event_and_config_are_valid():
     assert parse_event(blocks("docs/format.md", "json")[0].strip().encode()).ops[0]["do"] == "note"
     assert parse_config(blocks("docs/configuration.md", "yaml")[0], "docs")["gates"]["test"]["timeout"] == 900
@@ -48,4 +82,4 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
-    assert page == PAGES[0] or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
+    assert page == PAGES[0] or f"({page.relative_to(PROJECT).as_posix()})" in PAGES[0].read_text(encoding="utf-8")
