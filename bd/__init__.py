@@ -1,6 +1,5 @@
 """A git-native tracker and workflow tool for coding agents."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bd.errors import AlreadyClaimed, BdError, InvalidInput, NotFound, Refused, SyncFailed
@@ -17,6 +16,8 @@ _MODULES = {"Tracker": "bd.api.tracker", "Bead": "bd.model.bead"}
 
 def __getattr__(name: str) -> object:
     """Load the API on first use, since every command imports this package."""
+    from importlib import import_module
+
     if name not in _MODULES:
         raise AttributeError(f"module 'bd' has no attribute {name!r}")
     return getattr(import_module(_MODULES[name]), name)

@@ -1,7 +1,5 @@
 """What an agent should hear before it picks work: handoffs, messages, and what it has lost."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,7 +26,7 @@ class Notice(NamedTuple):
         return f"{one_line(self.text)}. Run `{self.command}`."
 
 
-def notices(ctx: Context) -> list[Notice]:
+def notices(ctx: "Context") -> list[Notice]:
     found = [
         Notice("lost-claim", bead.id, _capitalised(leases.describe_loss(bead, claim)), f"bd show {bead.id}")
         for bead, claim in leases.lost_claims(ctx)
@@ -46,7 +44,7 @@ def _capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _lost_reservations(ctx: Context) -> Iterator[Notice]:
+def _lost_reservations(ctx: "Context") -> Iterator[Notice]:
     from bd.agents import reservations
 
     for mine, winner in reservations.lost(ctx):
@@ -54,7 +52,7 @@ def _lost_reservations(ctx: Context) -> Iterator[Notice]:
         yield Notice("lost-reservation", mine.bead, text, "bd agent status")
 
 
-def _mail(ctx: Context) -> Iterator[Notice]:
+def _mail(ctx: "Context") -> Iterator[Notice]:
     from bd.agents import messages
 
     waiting = messages.pending(ctx, ctx.actor)

@@ -5,8 +5,9 @@ from typing import NotRequired, TypedDict
 from bd.agents import liveness, reservations, stored
 from bd.errors import InvalidInput, NotFound
 from bd.model.bead import Bead
-from bd.model.claim import Agent, ClaimJson
+from bd.model.claim import Agent
 from bd.model.record import Record
+from bd.model.shapes import ClaimJson
 from bd.model.vocabulary import AGENT_LABEL, Time
 from bd.tracker import leases
 from bd.tracker.context import Context

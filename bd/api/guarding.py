@@ -1,7 +1,5 @@
 """What a hook asks before it lets an agent edit a file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from bd.errors import NotFound, Refused
 from bd.learning.library import Library
@@ -16,19 +16,12 @@ from bd.learning.recall import recall as recall
 from bd.tracker.context import Context
 
 if TYPE_CHECKING:
-    from bd.learning.evolution import Edit
+    from bd.learning.evolution import Proposed
     from bd.learning.patterns import Pattern
     from bd.learning.proposals import Proposal
     from bd.learning.reflecting import Document, ReflectionMetrics, Reviewed
     from bd.learning.remembering import Remembered
     from bd.tracker.transaction import Transaction
-
-
-class Proposed(NamedTuple):
-    """A proposal, with the edit to the project's files that it comes to."""
-
-    proposal: Proposal
-    edit: Edit
 
 
 def remember(ctx: Context, text: str, *, key: str | None = None, kind: str | None = None) -> Remembered:
@@ -109,13 +102,15 @@ def proposals(ctx: Context, *, everything: bool = False) -> list[Proposed]:
     if not ctx.readonly and ctx.home:  # reflections that arrived from other clones may complete a pattern
         with transaction(ctx) as tx:
             stage_proposals(tx)
-    return [Proposed(found, evolution.plan(ctx, found)) for found in evolution.listed(ctx, everything=everything)]
+    return [
+        evolution.Proposed(found, evolution.plan(ctx, found)) for found in evolution.listed(ctx, everything=everything)
+    ]
 
 
 def proposal(ctx: Context, bead_id: str) -> Proposed:
     from bd.learning import evolution
 
-    return Proposed(found := evolution.find(ctx, bead_id), evolution.plan(ctx, found))
+    return evolution.Proposed(found := evolution.find(ctx, bead_id), evolution.plan(ctx, found))
 
 
 def apply_proposal(ctx: Context, bead_id: str) -> Proposed:
@@ -135,7 +130,7 @@ def apply_proposal(ctx: Context, bead_id: str) -> Proposed:
     except BaseException:
         evolution.undo(edit)
         raise
-    return Proposed(evolution.find(ctx, found.bead.id), edit)
+    return evolution.Proposed(evolution.find(ctx, found.bead.id), edit)
 
 
 def _explain(tx: Transaction, found: Proposal, why: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, cast
 
 from bd.errors import InvalidInput, NotFound, NoWorkspace
 from bd.model.bead import Bead
@@ -11,42 +11,27 @@ from bd.model.facts import chosen_mode, last_route, mode_name, pending_skills
 from bd.routing.classifier.labels import CATEGORIES as CATEGORIES
 from bd.routing.classifier.labels import MODES as MODES
 from bd.routing.classifier.labels import UNKNOWN
-from bd.routing.decision import Advice, Decision
+from bd.routing.decision import Decision
 from bd.routing.log import earlier_tries, loggable, settled
 from bd.routing.router import CORRECTIONS, Router, search_words
 from bd.tracker import leases
 from bd.tracker.context import Context
 
 if TYPE_CHECKING:
-    from bd.api.briefing import Briefing, BriefingJson
-    from bd.learning.recall import Recalled, RecalledJson
+    from bd.api.briefing import Briefing
+    from bd.api.route_json import RouteJson
+    from bd.learning.recall import Recalled
     from bd.routing.metrics import RoutingMetrics
     from bd.routing.steps import NextStep
     from bd.tracker.transaction import Transaction
     from bd.workflow.modes import Mode
 
 
-class RelatedBead(TypedDict):
-    id: str
-    title: str
-    status: str
-
-
-class RouteJson(Advice):
-    """`bead` and `briefing` come with --start; `request`, `bead` and `corrected_from` with --correct."""
-
-    related: list[RelatedBead]
-    memories: list[RecalledJson]
-    bead: NotRequired[str | None]
-    briefing: NotRequired[BriefingJson]
-    request: NotRequired[str]
-    corrected_from: NotRequired[str | None]
-
-
-class Routed(NamedTuple):
-    result: RouteJson
-    recalled: list[Recalled]
-    briefing: Briefing | None = None
+class Routed:
+    def __init__(self, result: RouteJson, recalled: list[Recalled], briefing: Briefing | None = None) -> None:
+        self.result = result
+        self.recalled = recalled
+        self.briefing = briefing
 
 
 class Requests:
@@ -93,7 +78,7 @@ class Requests:
         bead = self._start(decision, text, bead)
         routed.result["bead"] = bead.id
         routed.result["quality_gates"] = list(decision.fact_for(bead).quality_gates)
-        return routed._replace(briefing=brief(self._ctx, bead))
+        return Routed(routed.result, routed.recalled, brief(self._ctx, bead))
 
     def route_each(
         self, data: bytes, source: str, *, mode: str | None, category: str | None, strict: bool

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bd.api.claiming import Then
     from bd.api.duties import Duty
     from bd.api.finishing import Closed
-    from bd.api.requests import RouteJson
+    from bd.api.route_json import RouteJson
     from bd.learning.recall import Recalled
     from bd.model.arguments import Draft, Edits, Filters, NewFields
     from bd.model.change import Change

@@ -1,7 +1,5 @@
 """What a command needs from its surroundings: the tracker, the global flags, and somewhere to print."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys
@@ -70,7 +68,7 @@ class App:
         if "directory" in self.settings:
             os.chdir(self.settings["directory"])
 
-    def open_tracker(self, path: str = ".") -> Context:
+    def open_tracker(self, path: str = ".") -> "Context":
         """The tracker, without the warnings and the sign of life that `ctx` brings."""
         from bd.api.opening import open_tracker
 
@@ -84,19 +82,19 @@ class App:
         return {"env": self.env, "actor": settings.get("actor"), "store": settings.get("db"), "readonly": readonly}
 
     @cached_property
-    def ctx(self) -> Context:
+    def ctx(self) -> "Context":
         ctx = self.open_tracker()
         self.tell_news(ctx)
         return ctx
 
-    def tell_news(self, ctx: Context) -> None:
+    def tell_news(self, ctx: "Context") -> None:
         from bd.api.opening import attend, warnings
 
         self.warn(*warnings(ctx), *attend(ctx))
         self.end_progress()
 
     @property
-    def optional_ctx(self) -> Context | None:
+    def optional_ctx(self) -> "Context | None":
         """None outside a workspace."""
         try:
             return self.ctx
@@ -123,7 +121,7 @@ class App:
         finally:
             self.end_progress()
 
-    def _new_bar(self, label: str, **gate: str) -> Bar | None:
+    def _new_bar(self, label: str, **gate: str) -> "Bar | None":
         if self.terminal and sys.stderr.isatty() and not self.switches.get("quiet"):
             from bd.views.terminal.progress import Bar
             from bd.views.terminal.style import make_console
@@ -137,13 +135,13 @@ class App:
             self._bar = None
 
     @cached_property
-    def console(self) -> Console:
+    def console(self) -> "Console":
         """For when `terminal` is true, since it loads rich."""
         from bd.views.terminal.style import make_console
 
         return make_console(sys.stdout)
 
-    def draw(self, view: RenderableType) -> None:
+    def draw(self, view: "RenderableType") -> None:
         self.end_progress()
         self.console.print(view)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
 
 from bd.cli.declaring import Command, Group
 
@@ -44,5 +43,6 @@ def load(name: str) -> Command | Group | None:
         return None
     if not os.path.exists(os.path.join(_FOLDER, f"{module}.py")):
         return None
-    command: Command | Group = import_module(f"bd.cli.commands.{module}").command
+    # importlib would load `warnings`, which costs a read nearly 2%.
+    command: Command | Group = __import__(f"bd.cli.commands.{module}", fromlist=["command"]).command
     return command

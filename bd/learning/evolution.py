@@ -41,6 +41,13 @@ class Edit(NamedTuple):
         return "\n".join(lines)
 
 
+class Proposed(NamedTuple):
+    """A proposal, with the edit to the project's files that it comes to."""
+
+    proposal: Proposal
+    edit: Edit
+
+
 def find(ctx: Context, bead_id: str) -> Proposal:
     whole_id = ctx.beads.resolve(bead_id)
     for proposal in proposals.filed(ctx):

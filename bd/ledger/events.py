@@ -1,7 +1,5 @@
 """The event: one JSON line that starts with a hash of the rest of itself."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The keyword arguments of `Tracker`'s methods. They are for type checkers, so everyday commands do not load them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 

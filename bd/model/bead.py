@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from bd.model.claim import Claim
-from bd.model.upstream import in_upstream_order
 from bd.model.vocabulary import PARENT, Verdict
 from bd.text.jsonl import Json
 from bd.text.times import parse_time
@@ -150,6 +149,8 @@ class Bead:
 
     def to_json(self) -> Issue:
         """Upstream's Issue shape, with `claim` while it is held and `verification` once it is closed."""
+        from bd.model.upstream import in_upstream_order
+
         issue = in_upstream_order(self.record)
         issue.pop("dependencies", None)
         issue.pop("comments", None)

@@ -1,7 +1,5 @@
 """The ops of one event, each made by a method here. Nothing here checks a rule: callers do, under the lock."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -68,7 +66,7 @@ class Change:
         self.add("unlink", bead_id, to=target, type=kind)
 
     def close(
-        self, bead_id: str, reason: str, proof: Proof, authority: Authority = NO_CLAIM, session: str = ""
+        self, bead_id: str, reason: str, proof: "Proof", authority: Authority = NO_CLAIM, session: str = ""
     ) -> None:
         given = {"reason": check_size("the reason", reason) or None, "session": session or None}
         self.add("close", bead_id, **given, proof=proof.stored(), **authority._asdict())
@@ -101,7 +99,7 @@ class Change:
     def renew(self, bead_id: str, claim: str) -> None:
         self.add("renew", bead_id, claim=claim)
 
-    def record(self, bead_id: str, fact: Fact) -> None:
+    def record(self, bead_id: str, fact: "Fact") -> None:
         from bd.model.facts import KINDS, stored
 
         self.fact(bead_id, KINDS[type(fact)], **stored(fact))

@@ -1,12 +1,12 @@
 """Who an agent is, and its claim on a bead."""
 
-from typing import Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from bd.model.vocabulary import Time
 from bd.text.jsonl import Json
 from bd.text.times import MINUTE, format_time
 
-Loss = Literal["outraced", "taken over", "ended", "reopened"]
+if TYPE_CHECKING:
+    from bd.model.shapes import ClaimJson
 
 
 class Agent(NamedTuple):
@@ -26,15 +26,6 @@ class Agent(NamedTuple):
         return (self.named and other.named) or self.checkout == other.checkout or not (self.checkout and other.checkout)
 
 
-class ClaimJson(TypedDict):
-    """A confirmed claim is exclusive across every clone."""
-
-    holder: str
-    agent: str
-    state: Literal["provisional", "confirmed"]
-    since: Time
-
-
 class Claim:
     """`confirmed` means exclusive across every clone; otherwise the claim is provisional. Times are microseconds."""
 
@@ -48,7 +39,7 @@ class Claim:
         self.renewed: int = stored["renewed"]
         self._renewed_at: int = stored["renewed_at"]
         self.lease = int(stored["lease"] * MINUTE)
-        self.how_lost: Loss | None = stored.get("how")
+        self.how_lost: Literal["outraced", "taken over", "ended", "reopened"] | None = stored.get("how")
 
     def last_heard(self, now: int) -> int:
         """When it was last renewed, by the stamp, which corrects a holder's slow clock.
@@ -58,10 +49,10 @@ class Claim:
         return self.renewed if self.renewed <= now + self.lease else self._renewed_at
 
     @property
-    def state(self) -> Literal["provisional", "confirmed"]:
+    def state(self) -> "Literal['provisional', 'confirmed']":
         return "confirmed" if self.confirmed else "provisional"
 
-    def to_json(self) -> ClaimJson:
+    def to_json(self) -> "ClaimJson":
         return {
             "holder": self.holder.name,
             "agent": self.holder.key,

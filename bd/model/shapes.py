@@ -1,9 +1,17 @@
 """A bead as JSON, in the shapes that upstream's clients expect. `bd schema` derives its schemas from these."""
 
-from typing import Any, NotRequired, Required, TypedDict
+from typing import Any, Literal, NotRequired, Required, TypedDict
 
-from bd.model.claim import ClaimJson
 from bd.model.vocabulary import Time, Verdict
+
+
+class ClaimJson(TypedDict):
+    """A confirmed claim is exclusive across every clone."""
+
+    holder: str
+    agent: str
+    state: Literal["provisional", "confirmed"]
+    since: Time
 
 
 class Edge(TypedDict):

@@ -1,7 +1,5 @@
 """Where skills live. This lists folders and reads no file, so every command can afford it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -27,7 +25,7 @@ class Places(NamedTuple):
     cwd: str | None = None
 
 
-def overrides_folder(workspace: Workspace) -> str:
+def overrides_folder(workspace: "Workspace") -> str:
     """Beside the config, so that a worktree which borrows one borrows the overrides too."""
     return os.path.dirname(workspace.config_path)
 

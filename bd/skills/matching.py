@@ -1,7 +1,5 @@
 """Whether a request is about what a skill describes. A wrong suggestion costs an agent a read, so this is strict."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple, TypedDict
 

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from bd.errors import NoWorkspace
 from bd.git.layout import Checkout, ancestors, checkout_at, enclosing_checkout, worktree_roots
-from bd.git.repository import left_out_of_checkout
 from bd.text.files import read_text
 
 FOLDER = ".beads"
@@ -117,8 +116,11 @@ def find_workspace(start: str, env: Mapping[str, str], store: str | None = None)
         folder = os.path.join(directory, FOLDER)
         checkout = checkout_at(directory)
         configured = os.path.exists(os.path.join(folder, "config.yaml"))
-        if checkout and not configured and left_out_of_checkout(checkout, env, FOLDER):
-            raise NotCheckedOut
+        if checkout and not configured:
+            from bd.git.repository import left_out_of_checkout
+
+            if left_out_of_checkout(checkout, env, FOLDER):
+                raise NotCheckedOut
         if os.path.isdir(folder) and (checkout or any(os.path.exists(os.path.join(folder, m)) for m in _MARKERS)):
             return _follow(folder)
         if checkout:

@@ -1,15 +1,13 @@
 """Who is acting, and in which checkout."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bd.git import repository
 from bd.git.layout import worktree_records
 from bd.git.run import Git
+from bd.git.user import config_sources, read_user
 from bd.store.workspace import Workspace
 from bd.text.cache import cached
 from bd.text.files import write_atomically
@@ -25,8 +23,8 @@ class CheckoutId(NamedTuple):
 
 
 def git_user(workspace: Workspace, git: Git) -> dict[str, str]:
-    paths, variables = repository.config_sources(workspace.checkout, git.env)
-    return cached(workspace.home, "user", paths, lambda: repository.user(git), variables)
+    paths, variables = config_sources(workspace.checkout, git.env)
+    return cached(workspace.home, "user", paths, lambda: read_user(git), variables)
 
 
 def explicit_actor(actor: str | None, env: Mapping[str, str]) -> str:

@@ -8,9 +8,6 @@ from typing import TypeVar
 
 from bd.errors import Refused
 from bd.model.bead import Bead
-from bd.model.change import Change
-from bd.store import commits
-from bd.store.pending import Pending, PendingBeads, PendingRecords
 from bd.tracker.context import Context
 
 T = TypeVar("T")
@@ -20,6 +17,10 @@ class Transaction(Context):
     """A context with a `change` in the making, whose ops it sees when it reads a bead or a record by its id."""
 
     def __init__(self, ctx: Context, *, is_rehearsal: bool = False) -> None:
+        # Only now, since reads import this module for its types.
+        from bd.model.change import Change
+        from bd.store.pending import Pending, PendingBeads, PendingRecords
+
         actor = ctx.actor  # worked out on the original, which keeps it
         vars(self).update(vars(ctx))
         self.is_rehearsal = is_rehearsal
@@ -53,6 +54,8 @@ def transaction(ctx: Context, *, log: bool = True) -> Iterator[Transaction]:
 
     With `log=False` the event stays out of the working tree.
     """
+    from bd.store import commits
+
     ctx.require_writable()
     if isinstance(ctx, Transaction):
         yield ctx

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NotRequired, TypedDict, cast
 
 from bd.api.overview import Board, Card
-from bd.model.claim import ClaimJson
+from bd.model.shapes import ClaimJson
 from bd.model.vocabulary import Time
 from bd.text.display import one_line
 from bd.text.times import describe_span, format_time

@@ -8,7 +8,7 @@ from bd.learning.memory import Memory, times
 from bd.text.display import one_line
 
 if TYPE_CHECKING:
-    from bd.api.learning import Proposed
+    from bd.learning.evolution import Proposed
     from bd.learning.patterns import Pattern
     from bd.learning.reflecting import Document, ReflectionMetrics
     from bd.learning.remembering import Remembered

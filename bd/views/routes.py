@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from bd.text.display import counted, one_line
 
 if TYPE_CHECKING:
-    from bd.api.requests import RouteJson
+    from bd.api.route_json import RouteJson
     from bd.routing.metrics import Compliance, Measure, RoutingMetrics
     from bd.routing.steps import NextStep
 

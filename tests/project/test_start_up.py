@@ -89,6 +89,33 @@ print(main(sys.argv[1:], os.environ), "click" in sys.modules, end="")"""
     assert done.stdout.endswith(f" {not is_direct}")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("ready", "ready --json", "show t-one", "list", "query status=open", "search first", "prime"),
+        *("route implement a search box", "host-hook claude prompt", "host-hook claude edit"),
+    ],
+)
+def test_an_everyday_read_compiles_no_annotation(repo, line):
+    """A NamedTuple or TypedDict compiles each annotation that is text, and the first compilation costs 4% of a read."""
+    repo.create("The first", "--id", "t-one")
+    event = {"cwd": str(repo.path), "prompt": "implement a search box", "tool_input": {"file_path": "a.py"}}
+    probe = """import os, sys, typing
+made, make = [], typing.ForwardRef.__init__
+typing.ForwardRef.__init__ = lambda self, text, *more, **named: made.append(text) or make(self, text, *more, **named)
+from bd.cli.main import main
+print(main(sys.argv[1:], os.environ), made, end="", file=sys.stderr)"""
+    for _ in range(2):  # the first run may fill caches
+        done = subprocess.run(
+            [sys.executable, "-c", probe, *line.split()],
+            cwd=repo.path,
+            input=json.dumps(event | {"tool_name": "Edit"}),
+            capture_output=True,
+            text=True,
+        )
+    assert done.stderr == "0 []"
+
+
 def lines_for(command):
     """The arguments alone, and then each flag once and twice, with values that fit and values that do not."""
     words = ["w"] * sum(1 for one in command.parameters if not one.flags)

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from bd.api import finding
@@ -26,7 +24,7 @@ class ParsedQuery(TypedDict):
 )
 def command(
     app: App, /, words: tuple[str, ...], everything: bool, comments: bool, parse_only: bool, long: bool, **order: Any
-) -> list[Row] | ParsedQuery:
+) -> "list[Row] | ParsedQuery":
     """Find beads by an expression: "type=bug AND priority<2".
 
     Join comparisons with AND, OR, NOT and brackets. The fields are status, type, priority, assignee, owner, label,

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from bd.api.requests import CATEGORIES, MODES, Requests, Routed, RouteJson
+from bd.api.requests import CATEGORIES, MODES, Requests, Routed
 from bd.cli.app import App
 from bd.cli.declaring import argument, declare, option, switch
 from bd.cli.input import read_source, words_or_file
@@ -15,6 +15,7 @@ from bd.views import routes
 
 if TYPE_CHECKING:
     from bd.api.results import RoutingMetrics
+    from bd.api.route_json import RouteJson
 
 
 @declare(
@@ -90,7 +91,7 @@ def command(
 
 
 def _show(app: App, routed: Routed) -> RouteJson:
-    result, recalled, briefing = routed
+    result, recalled, briefing = routed.result, routed.recalled, routed.briefing
     app.warn(*result["warnings"])
     if briefing:
         from bd.cli.commands.start import show_briefing

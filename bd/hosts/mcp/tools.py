@@ -52,7 +52,8 @@ def route(
 
     When unsure it starts nothing and returns a `question`; call again with `mode` or `category`.
     """
-    result, recalled, begun = Requests(ctx).route(request, mode=mode, category=category, start=start)
+    routed = Requests(ctx).route(request, mode=mode, category=category, start=start)
+    result, recalled, begun = routed.result, routed.recalled, routed.briefing
     shown: Json = dict(result)
     if not full:
         keys = ("question", "candidates") if result["uncertain"] else ("category", "mode", "first_action", "evidence")
