@@ -93,7 +93,7 @@ def stale(ctx: Context, *, days: int = 30, status: str | Sequence[str] | None = 
     if days < 1:
         raise InvalidInput(f"invalid number of days {days}", hint="Give 1 or more.")
     selection = ctx.select(status="open,in_progress" if status is None else status).not_ephemeral()
-    if "closed" not in _statuses(status):
+    if not {"all", "closed"} & _statuses(status):
         selection.unfinished()
     selection.unchanged_since(ctx.now() - min(days, 10**6) * DAY)
     return selection.page(limit=limit, order=selection.order("stalest"))

@@ -9,9 +9,6 @@ import sys
 from collections.abc import Mapping
 from typing import NoReturn
 
-from bd.cli.app import App
-from bd.cli.arguments import Arguments
-from bd.cli.dispatch import dispatch
 from bd.errors import BdError, InvalidInput
 
 
@@ -45,6 +42,11 @@ def _as_utf8(word: str) -> str:
 
 def main(words: list[str], env: Mapping[str, str]) -> int:
     """Every failure exits with 1, usage errors too, because agent hosts read 2 as "block this action"."""
+    # Only now, so that they load with the collector at rest.
+    from bd.cli.app import App
+    from bd.cli.arguments import Arguments
+    from bd.cli.dispatch import dispatch
+
     arguments = Arguments(words)
     app = App(env, arguments.switches, arguments.settings)
     try:

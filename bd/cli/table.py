@@ -43,6 +43,6 @@ def load(name: str) -> Command | Group | None:
         return None
     if not os.path.exists(os.path.join(_FOLDER, f"{module}.py")):
         return None
-    # importlib would load `warnings`, which costs a read nearly 2%.
+    # Not through importlib, which no everyday command needs to load.
     command: Command | Group = __import__(f"bd.cli.commands.{module}", fromlist=["command"]).command
     return command

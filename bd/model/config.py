@@ -1,26 +1,22 @@
 """The project's settings: `config.yaml`, overridden by `BD_*` variables."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from bd.errors import InvalidInput
 from bd.text.jsonl import Json
 
-GATE_TIMEOUT = 600
+if TYPE_CHECKING:
+    from bd.model.gate import Gate
+
 _TRUTHS = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
 
 
 def setting_name(key: object) -> str:
     """One spelling for `Issue-Prefix` and `issue_prefix`."""
     return "_".join(str(key).lower().replace("-", " ").split())
-
-
-class Gate(NamedTuple):
-    """`run` is None for a gate that is declared not to apply. `modes` owe it, besides those whose files name it."""
-
-    run: str | None
-    timeout: float = GATE_TIMEOUT
-    modes: Sequence[str] = ()
 
 
 class Config:
@@ -34,11 +30,12 @@ class Config:
 
     def gate(self, name: str) -> Gate | None:
         """None for a gate that the project has not configured."""
-        spec = (self.gates or {}).get(name)
-        return Gate(**spec) if spec else None
+        return self.all_gates.get(name)
 
     @property
     def all_gates(self) -> dict[str, Gate]:
+        from bd.model.gate import Gate
+
         return {name: Gate(**spec) for name, spec in (self.gates or {}).items()}
 
     def get(self, key: str, default: Any = None) -> Any:

@@ -39,6 +39,7 @@ def select_matching(selection: Selection, expression: str, include_closed: bool)
     """Closed beads are left out, unless the expression speaks of `status`, or names them by id or closing time."""
     compiler = _Compiler(selection.now, selection.source.whole_id_or_text)
     sql, *arguments = compiler.compile(parse(expression))
+    selection.known_statuses(compiler.statuses)
     selection.where(f"({sql})", *arguments)
     if include_closed or "status" in compiler.fields:
         return selection
@@ -70,6 +71,7 @@ class _Compiler:
         self._now = now
         self._whole_id = whole_id
         self.fields: set[str] = set()
+        self.statuses: list[str] = []
         self.naming: list[Condition] = []  # the comparisons that ask for a bead even if it is closed
 
     def compile(self, node: Node) -> Condition:
@@ -92,6 +94,8 @@ class _Compiler:
                 hint=f"{values.did_you_mean(name, FIELDS)}The fields are {', '.join(FIELDS)} and metadata.KEY.",
             )
         self.fields.add(name)
+        if name == "status":
+            self.statuses.append(node.value)
         if name == "priority":
             return f"b.priority {node.operator} ?", values.priority(node.value)
         if name in _TIMES:

@@ -154,11 +154,11 @@ class Selection:
             if value:
                 self.where(*_MAY_BE_EMPTY[name](value))
         elif name == "exclude_status":
-            self.where(*_none_of("b.status", self._statuses(values.words(value))))
+            self.where(*_none_of("b.status", self.known_statuses(values.words(value))))
         elif name == "metadata":
             self.conditions += [has_metadata(key, text) for key, text in value.items()]
         elif name == "ids":
-            self.where(f"b.id {IN_LIST}", json.dumps(self._whole_ids(values.listed(value))))
+            self.where(f"b.id {IN_LIST}", json.dumps(self._whole_ids(values.listed(values.not_blank(name, value)))))
         else:
             self.conditions += self._conditions(name, values.not_blank(name, value))
 
@@ -170,7 +170,7 @@ class Selection:
             return [(f"b.{column} {'>' if side == 'after' else '<'} ?", parse_when(value, self.now))]
         if name == "status":
             words = [*map(values.status_name, values.words(value))]
-            return [] if "all" in words else [_one_of("b.status", self._statuses(words))]
+            return [] if "all" in words else [_one_of("b.status", self.known_statuses(words))]
         if name == "labels":
             return [_with_any_label([label]) for label in values.labels(value)]
         if name == "label_regex":
@@ -180,12 +180,15 @@ class Selection:
             return [any_of([below(self.source.resolve(bead_id)) for bead_id in values.words(value)])]
         raise TypeError(f"unknown filter {name!r}")
 
-    def _statuses(self, words: list[str]) -> list[str]:
+    def known_statuses(self, words: list[str]) -> list[str]:
         """A status that only a file uses is no typo."""
         in_use = "SELECT 1 FROM beads WHERE status = ? LIMIT 1"
         names = map(values.status_name, words)
         return [
-            name if self.source.replica.rows(in_use, (name,)) else values.status(name, self._config) for name in names
+            name
+            if name.isprintable() and self.source.replica.rows(in_use, (name,))
+            else values.status(name, self._config)
+            for name in names
         ]
 
     def _whole_ids(self, given: list[str]) -> list[str]:

@@ -11,7 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from ruamel.yaml import YAML
 
 from bd.errors import InvalidFile
-from bd.model.config import GATE_TIMEOUT, setting_name
+from bd.model.config import setting_name
+from bd.model.gate import GATE_TIMEOUT
 from bd.text.documents import fold_keys, parse_yaml, validate
 from bd.text.files import read_text, write_atomically
 from bd.text.jsonl import Json

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from bd.git.layout import worktree_records
 from bd.git.run import Git
@@ -15,11 +14,12 @@ from bd.text.files import write_atomically
 _TOKEN = "beads-checkout"
 
 
-class CheckoutId(NamedTuple):
+class CheckoutId:
     """`id` is what events call the checkout. `token` is its random part, which ends with its worktree."""
 
-    id: str
-    token: str
+    def __init__(self, checkout_id: str, token: str) -> None:
+        self.id = checkout_id
+        self.token = token
 
 
 def git_user(workspace: Workspace, git: Git) -> dict[str, str]:

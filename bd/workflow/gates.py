@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bd.errors import InvalidFile, InvalidInput
-from bd.model.config import GATE_TIMEOUT, Gate
+from bd.model.gate import GATE_TIMEOUT, Gate
 from bd.text.jsonl import Json
 from bd.tracker.context import Context
 from bd.workflow.modes import STANDARD_GATES, Mode, find_mode, modes

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple, TypedDict
 from bd.errors import InvalidInput
 from bd.model import facts
 from bd.model.bead import Bead
-from bd.model.config import Gate
 from bd.model.facts import Debt, GateRun, Route
+from bd.model.gate import Gate
 from bd.model.vocabulary import MODE_NOTE
 from bd.text.jsonl import Json
 from bd.tracker.context import Context

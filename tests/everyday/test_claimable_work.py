@@ -28,11 +28,17 @@ def held(repo):
         "ana update --status closed; lead reopen",
         "ana close; lead reopen; cy start; cy close; lead reopen",
         "ana close; lead delete --force; lead restore; lead reopen",
+        "ana close; lead update --status deferred; lead undefer",
+        "ana close; lead update --status blocked; lead reopen",
         "ana reopen",
         "lead reopen --force",
         "ana update --status open",
         "ana update --assignee=",
         "ana handoff --next Continue",
+        "ana defer; lead undefer",
+        "ana defer --until 2001-01-01",
+        "ana update --defer 2099-01-01; lead update --defer=",
+        "ana update --status blocked; lead update --status open",
     ],
 )
 def test_work_that_is_ready_again_can_be_claimed_by_another(held, steps):

@@ -100,6 +100,7 @@ def test_other_repeated_filters_are_refused(mixed):
         "ready --has-metadata-key a --has-metadata-key b",
         "board --has-metadata-key a --has-metadata-key b",
         "list --metadata-field team=a --metadata-field team=b",
+        "stale --days 1 --days 90",
     ):
         assert mixed.run(*line.split()).code != 0, line
 
@@ -107,12 +108,12 @@ def test_other_repeated_filters_are_refused(mixed):
 @pytest.mark.parametrize(
     ("command", "flags"),
     [
-        ("list", "--status --type --priority --assignee --label --label-any --parent --spec --label-pattern"),
+        ("list", "--status --type --priority --assignee --label --label-any --id --parent --spec --label-pattern"),
         ("list", "--label-regex --has-metadata-key --metadata-field --created-after --due-before --priority-min"),
         ("ready", "--type --priority --assignee --label --label-any --parent"),
         ("ready --claim", "--type --priority --label --label-any --parent"),
-        ("count", "--status --type --priority --assignee --label"),
-        ("search Work", "--status --type --priority --assignee --label"),
+        ("count", "--status --type --priority --assignee --label --id"),
+        ("search Work", "--status --type --priority --assignee --label --id"),
         ("board", "--type --priority --assignee --label --parent"),
         ("blocked", "--parent"),
         ("stale", "--status"),
@@ -125,7 +126,7 @@ def test_an_empty_filter_is_an_error(repo, command, flags):
 
 
 def test_a_list_of_only_commas_is_an_error(mixed):
-    flags = ("--status", "--type", "--priority", "--label", "--label-any", "--parent")
+    flags = ("--status", "--type", "--priority", "--label", "--label-any", "--id", "--parent")
     assert [flag for flag in flags if mixed.run("list", flag, ",").code == 0] == []
 
 
@@ -161,6 +162,7 @@ def test_a_filter_finds_what_the_default_hides(statuses):
     [
         ("-s open -s deferred", "open deferred"),
         ("-s closed", "closed"),
+        ("-s all", "open deferred closed"),
     ],
 )
 def test_stale_takes_any_statuses(repo, tracker, flags, names):
@@ -170,6 +172,10 @@ def test_stale_takes_any_statuses(repo, tracker, flags, names):
         earlier.update(earlier.create("Old", id=f"t-{status}").id, status=status)
     add(repo, "fresh")
     assert_finds(repo, f"stale {flags}", names)
+
+
+def test_a_mistyped_status_in_a_query_is_an_error(statuses):
+    assert "opne" in statuses.fails("query", "status=opne")["error"]
 
 
 def test_python_joins_the_values_of_a_filter(mixed, tracker):

@@ -59,7 +59,7 @@ def test_the_samples_in_contributing_are_all_that_their_features_need(repo, tmp_
     (source / "bd/cli/commands/rename.py").write_text(command, encoding="utf-8")
     add_row("bd/workflow/evidence.py", "RULES", rule)
     add_row("bd/hosts/table.py", "HOSTS", host)
-    repo.write(".beads/workflows/tune.md", "---\nsummary: Tune.\nevidence: [measurement]\n---\nMeasure first.")
+    repo.write(".beads/workflows/tune.md", "---\nsummary: A\nfirst_action: B\nevidence: [measurement]\n---\nC")
     bead = repo.create("Slow")
 
     assert '"title": "Quick"' in bd("rename", bead, "Quick", "--json")

@@ -10,7 +10,7 @@ from bd.text.times import describe_span
 
 
 @declare(
-    option("-d", "--days", type=int, default=30, help="Unchanged for this long; 30 by default."),
+    option("-d", "--days", type=int, repeat="refuse", default=30, help="Unchanged for this long; 30 by default."),
     option("-s", "--status", repeat="list", metavar="A,B", help="These statuses, instead of open and in_progress."),
     limit_option(),
 )
