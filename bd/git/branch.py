@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from bd.git.remotes import Remote
-from bd.git.run import NO_NETWORK, Git, GitError, complaint
+from bd.git.run import Git, GitError, complaint
 
 if TYPE_CHECKING:
     from bd.git.process import Finished
@@ -48,12 +48,12 @@ class SharedBranch:
         return ours, tracked
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        question = (*NO_NETWORK, "merge-base", "--is-ancestor", ancestor, commit)
+        question = ("merge-base", "--is-ancestor", ancestor, commit)
         return commit == ancestor or self._git.line(*question) is not None
 
     def added_since(self, old: str, new: str) -> dict[str, str] | None:
         """Path and blob of each new file; None if `old` is gone or `new` lacks part of it."""
-        result = self._git.attempt(*NO_NETWORK, "diff-tree", "-r", "-z", "--no-renames", old, new)
+        result = self._git.attempt("diff-tree", "-r", "-z", "--no-renames", old, new)
         fields = result.stdout.split(b"\0")
         changes = [(meta.split(), path) for meta, path in zip(fields[0::2], fields[1::2], strict=False)]
         if result.code or any(meta[4] != b"A" for meta, _ in changes):
@@ -61,9 +61,7 @@ class SharedBranch:
         return {os.fsdecode(path): meta[3].decode() for meta, path in changes}
 
     def files(self, commit: str) -> dict[str, str]:
-        rows = (
-            row.split("\t", 1) for row in self._git.names(*NO_NETWORK, "ls-tree", "-r", "-z", "--full-tree", commit)
-        )
+        rows = (row.split("\t", 1) for row in self._git.names("ls-tree", "-r", "-z", "--full-tree", commit))
         return {path: meta.split()[2] for meta, path in rows}
 
     def read(self, files: dict[str, str]) -> Iterator[tuple[str, bytes]]:
@@ -72,7 +70,7 @@ class SharedBranch:
         for start in range(0, len(paths), _BLOBS_AT_ONCE):
             batch = paths[start : start + _BLOBS_AT_ONCE]
             request = "".join(f"{files[path]}\n" for path in batch).encode()
-            data = self._git.output(*NO_NETWORK, "cat-file", "--batch", stdin=request)
+            data = self._git.output("cat-file", "--batch", stdin=request)
             position = 0
             for path in batch:
                 body = data.index(b"\n", position) + 1
@@ -100,13 +98,13 @@ class SharedBranch:
         """The branch's tip on the remote, with all its files now here; None if it has none."""
         ref = f"{self._own_refs}/{remote.name}"
         refspec = f"+refs/heads/{self.name}:{ref}"
-        result = self._git.attempt(*_FETCH, "--refmap=", "--", remote.name, refspec, timeout=timeout)
+        result = self._git.attempt(*_FETCH, "--refmap=", "--", remote.name, refspec, timeout=timeout, network=True)
         if result.code and b"couldn't find remote ref" in result.stderr:
             self._git.attempt("update-ref", "-d", ref)
             return None
         if not result.code and remote.is_partial and (lacking := self._lacking(ref)):
             fill = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--no-filter", "--stdin", "--", remote.name)
-            result = self._git.attempt(*fill, stdin=lacking, timeout=timeout)
+            result = self._git.attempt(*fill, stdin=lacking, timeout=timeout, network=True)
         if result.timed_out:
             raise RemoteTimeout(f"cannot fetch from {remote.name}")
         if result.code:
@@ -123,7 +121,7 @@ class SharedBranch:
         options, alias = remote.for_pushing()
         flags = ("--no-follow-tags", "--no-verify", "--recurse-submodules=no", "--no-signed")
         refspec = f"{commit}:refs/heads/{self.name}"
-        return self._git.attempt(*options, "push", *flags, "--", alias, refspec, timeout=timeout)
+        return self._git.attempt(*options, "push", *flags, "--", alias, refspec, timeout=timeout, network=True)
 
     def note_tip(self, remote: Remote, commit: str) -> None:
         """Record that the remote has `commit`, as a fetch would."""

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 
 from bd.git.layout import Checkout
-from bd.git.run import NO_NETWORK, Git, GitError
+from bd.git.run import Git, GitError
 from bd.text.files import write_atomically
 
 
@@ -53,7 +53,7 @@ def committed_under(git: Git, folder: str, since_seconds: int) -> set[str]:
         f"--relative={relative}",
     )
     try:
-        words = git.names(*NO_NETWORK, "log", *listing, *walk, "--", f":(literal){relative}")
+        words = git.names("log", *listing, *walk, "--", f":(literal){relative}")
     except GitError:
         return set()
     changes = list(zip(words[0::2], words[1::2], strict=False))

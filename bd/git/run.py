@@ -32,7 +32,10 @@ _INHERITED = (
     "GIT_QUARANTINE_PATH",
 )
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-_SETTINGS = ("-c", f"core.hooksPath={os.devnull}", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
+# A partial clone would fetch what it lacks. Unlike `protocol.allow`, the first of these outranks all of git's config.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+_NO_UPKEEP = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class GitError(BdError):
@@ -55,13 +58,25 @@ class Git:
         """A path as git spells it."""
         return os.path.relpath(path, self.directory).replace(os.sep, "/")
 
-    def attempt(self, *args: str, stdin: bytes | None = None, timeout: float = LOCAL_TIMEOUT) -> Finished:
-        """Run git and return whatever happened."""
+    def attempt(
+        self,
+        *args: str,
+        stdin: bytes | None = None,
+        timeout: float = LOCAL_TIMEOUT,
+        env: Mapping[str, str] | None = None,
+        network: bool = False,
+        hooks: bool = False,
+    ) -> Finished:
+        """Run git and return whatever happened. `env` adds variables, such as GIT_INDEX_FILE.
+
+        Only `network` lets git reach a remote. `hooks` lets the user's hooks run, and they may need the network too.
+        """
         from bd.git.process import run_bounded
 
-        command = ["git", *_SETTINGS, *args]
+        command = ["git", *_NO_UPKEEP, *(() if hooks else _NO_HOOKS), *args]
+        variables = {**self.env, **_UNATTENDED, **({} if network or hooks else _OFFLINE), **(env or {})}
         try:
-            return run_bounded(command, cwd=self.directory, env=self.env | _UNATTENDED, timeout=timeout, stdin=stdin)
+            return run_bounded(command, cwd=self.directory, env=variables, timeout=timeout, stdin=stdin)
         except OSError as error:
             raise _cannot_run(error.strerror) from None
 
@@ -81,8 +96,8 @@ class Git:
         try:
             # As a process, since the wrapper's own timeout is refused on Windows and outlives Ctrl-C elsewhere.
             running = Wrapper(self.directory).execute(
-                ["git", *_SETTINGS, *args],
-                env=self.env | _UNATTENDED | self._location,
+                ["git", *_NO_UPKEEP, *_NO_HOOKS, *args],
+                env=self.env | _UNATTENDED | _OFFLINE | self._location,
                 istream=PIPE,
                 as_process=True,
                 start_new_session=True,
@@ -107,9 +122,9 @@ class Git:
             "GIT_OBJECT_DIRECTORY": os.path.join(checkout.common_dir, "objects"),
         }
 
-    def output(self, *args: str, stdin: bytes | None = None) -> bytes:
+    def output(self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None) -> bytes:
         """Run a local git command that is expected to succeed."""
-        return output_of(self.attempt(*args, stdin=stdin))
+        return output_of(self.attempt(*args, stdin=stdin, env=env))
 
     def line(self, *args: str) -> str | None:
         """The answer to a question that may have none, such as `rev-parse --verify`."""
