@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from bd.model.gate import Gate
 
 _TRUTHS = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+# The first of each is the default.
+CHOICES = {
+    "proof": ("default", "strict"),
+    "land.method": ("rebase", "merge", "squash"),
+    "land.review": ("doubts", "always", "never"),
+    "land.via": ("push", "pr"),
+}
+_ONLY_FROM_THE_FILE = ("setup", "worktree.copy")
 
 
 def setting_name(key: object) -> str:
@@ -40,6 +48,8 @@ class Config:
 
     def get(self, key: str, default: Any = None) -> Any:
         name = setting_name(key)
+        if name in _ONLY_FROM_THE_FILE:
+            return self.settings.get(name, default)
         return self._env.get(_variable(name)) or self.settings.get(name, default)
 
     def text(self, key: str) -> str:
@@ -48,8 +58,8 @@ class Config:
             return ",".join(map(str, value))
         return str(value).lower() if isinstance(value, bool) else str(value)
 
-    def flag(self, key: str) -> bool:
-        if (truth := _TRUTHS.get(self.text(key).lower() or "false")) is None:
+    def flag(self, key: str, default: bool = False) -> bool:
+        if (truth := _TRUTHS.get((self.text(key) or str(default)).lower())) is None:
             raise self._invalid(key, "true or false")
         return truth
 
@@ -64,6 +74,12 @@ class Config:
 
     def words(self, key: str) -> list[str]:
         return [word.strip() for word in self.text(key).split(",") if word.strip()]
+
+    def choice(self, key: str) -> str:
+        allowed = CHOICES[key]
+        if (value := self.text(key).lower() or allowed[0]) not in allowed:
+            raise self._invalid(key, " or ".join(allowed))
+        return value
 
     def _invalid(self, key: str, expected: str) -> InvalidInput:
         return InvalidInput(
@@ -88,6 +104,27 @@ class Config:
     @property
     def lease_minutes(self) -> float:
         return self.number("claims.lease", 60)
+
+    @property
+    def strict(self) -> bool:
+        """A doubt refuses a close. A variable can turn this on, but not off."""
+        return "strict" in (self.settings.get("proof"), self.choice("proof"))
+
+    @property
+    def scratch_runs(self) -> bool:
+        """Whether a close may run gates on other content, in a scratch copy."""
+        return self.flag("scratch_runs", default=True)
+
+    @property
+    def setup(self) -> str:
+        """The command that prepares a new worktree or a scratch copy; empty if there is none."""
+        command = self.text("setup").strip()
+        return "" if command.lower() == "none" else command
+
+    @property
+    def copied_files(self) -> list[str]:
+        """Patterns for the ignored files that a new worktree or a scratch copy is given."""
+        return list(self.get("worktree.copy", ()))
 
 
 def _variable(name: str) -> str:

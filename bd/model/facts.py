@@ -13,7 +13,12 @@ RunStatus = Literal["pass", "fail", "timeout", "error"]
 
 
 class GateRun(NamedTuple):
-    """`content` is what it ran on, `changed` the files that moved under it. A `reused` pass was made earlier."""
+    """`content` is what it ran on, `changed` the files that moved under it. A `reused` pass was made earlier.
+
+    `folder` is where it ran, from the top of the checkout. `tests` is how many ran, if the runner said. `failed` has
+    the failing tests of a JUnit report. A `flaky` gate has both failed and passed on this content. One that `was_red`
+    failed before the work began too; if it passes all the same, it had no new failures.
+    """
 
     gate: str = ""
     command: str = ""
@@ -26,6 +31,11 @@ class GateRun(NamedTuple):
     reused: bool = False
     actor: str = ""
     at: str = ""
+    folder: str = ""
+    tests: int | None = None
+    failed: Sequence[str] = ()
+    flaky: bool = False
+    was_red: bool = False
 
     @property
     def holds(self) -> bool:
@@ -40,11 +50,16 @@ class ModeChoice(NamedTuple):
 
 
 class Baseline(NamedTuple):
-    """The content and commit that work began on. Unknown content is empty, and counts as changed."""
+    """The content and commit that work began on. Unknown content is empty, and counts as changed.
+
+    `strict` and the commands in `gates` are as the config had them then, since the config need not be committed.
+    """
 
     content: str = ""
     commit: str | None = None
     at: str = ""
+    strict: bool = False
+    gates: Mapping[str, str | None] = {}
 
 
 class Debt(NamedTuple):
@@ -110,13 +125,18 @@ KINDS: dict[type, str] = {
     Withdrawal: "withdrawn",
 }
 _FROM_THE_EVENT = ("actor", "at")
-_ONLY_WHEN_SET = ("changed", "reused")
+_ONLY_WHEN_SET: dict[type, tuple[str, ...]] = {
+    GateRun: ("changed", "reused", "folder", "failed", "flaky", "was_red"),
+    Baseline: ("strict", "gates"),
+}
 
 
 def stored(fact: Fact) -> Json:
     """A fact as an op holds it."""
-    fields = {name: value for name, value in fact._asdict().items() if name not in _FROM_THE_EVENT}
-    return {name: value for name, value in fields.items() if value or name not in _ONLY_WHEN_SET}
+    unset = {name for name in _ONLY_WHEN_SET.get(type(fact), ()) if not getattr(fact, name)}
+    if isinstance(fact, GateRun) and fact.tests is None:
+        unset.add("tests")
+    return {name: value for name, value in fact._asdict().items() if name not in unset and name not in _FROM_THE_EVENT}
 
 
 def parse(kind: type[F], data: Mapping[str, Any]) -> F:

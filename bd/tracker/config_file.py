@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import io
 import os
+import posixpath
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from ruamel.yaml import YAML
 
 from bd.errors import InvalidFile
-from bd.model.config import setting_name
-from bd.model.gate import GATE_TIMEOUT
+from bd.model.config import CHOICES, setting_name
+from bd.model.gate import GATE_TIMEOUT, MOST_RETRIES
 from bd.text.documents import fold_keys, parse_yaml, validate
 from bd.text.files import read_text, write_atomically
 from bd.text.jsonl import Json
@@ -24,6 +25,37 @@ def _listed(value: object) -> object:
     return [word.strip() for word in value.split(",")] if isinstance(value, str) else value
 
 
+def _inside(path: str) -> str:
+    """One spelling for a path that stays within the folder it starts from."""
+    plain = posixpath.normpath(path.strip().replace("\\", "/"))
+    if not path.strip() or "\0" in plain or re.match(r"/|~|[A-Za-z]:|\.\.(/|$)", plain):
+        raise ValueError(f"{path!r} is not a relative path inside the project")
+    return plain
+
+
+def _pattern(path: str) -> str:
+    if path.startswith(("!", ":")) or "{" in path:
+        raise ValueError(f"{path!r} is not understood: list folders, files, or patterns with * ? and [ ]")
+    return posixpath.normpath(path) if path.startswith("../") else _inside(path)
+
+
+def _command(value: object) -> object:
+    if not isinstance(value, str):
+        raise ValueError("needs a command as text (quote `true` or `false`)")
+    return value
+
+
+def _one_of(key: str) -> BeforeValidator:
+    def check(value: object) -> str:
+        if (word := str(value).lower()) not in CHOICES[key]:
+            raise ValueError(f"must be {' or '.join(CHOICES[key])}")
+        return word
+
+    return BeforeValidator(check)
+
+
+Inside = Annotated[str, AfterValidator(_inside)]
+Branch = Annotated[str, Field(pattern=r"^[^-\s~^:?*\[\\][^\s~^:?*\[\\]*$")]
 Words = Annotated[list[str], BeforeValidator(_listed)]
 Positive = Annotated[float, Field(gt=0, lt=1e7)]
 
@@ -36,6 +68,11 @@ class Gate(BaseModel):
     run: str | None
     timeout: Positive = GATE_TIMEOUT
     modes: Words = []
+    paths: Annotated[list[Annotated[str, AfterValidator(_pattern)]], BeforeValidator(_listed)] = []
+    dir: Inside = ""
+    retries: int = Field(0, ge=0, le=MOST_RETRIES)
+    junit: Inside = ""
+    no_new_failures: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -44,7 +81,17 @@ class Gate(BaseModel):
         run = gate.get("run")
         if not isinstance(run, str) or not run.strip():
             raise ValueError("needs a command as text (quote `true` or `false`), or `none` if it does not apply")
+        if "cwd" in gate:
+            if "dir" in gate:
+                raise ValueError("`cwd` is another name for `dir`: give only one")
+            gate["dir"] = gate.pop("cwd")
         return gate | {"run": None if run.strip().lower() == "none" else run.strip()}
+
+    @model_validator(mode="after")
+    def _has_names_to_compare(self) -> Gate:
+        if self.no_new_failures and not self.junit:
+            raise ValueError("`no_new_failures` needs `junit`, the report file that names each test")
+        return self
 
 
 class Settings(BaseModel):
@@ -66,6 +113,15 @@ class Settings(BaseModel):
     remote: str | None = Field(None, alias="sync.remote")
     timeout: Positive | None = Field(None, alias="sync.timeout")
     lease: Positive | None = Field(None, alias="claims.lease")
+    log_branch: Branch | None = Field(None, alias="sync.log_branch")
+    setup: Annotated[str, BeforeValidator(_command)] | None = None
+    proof: Annotated[str, _one_of("proof")] | None = None
+    scratch_runs: bool | None = None
+    copied_files: Annotated[list[Inside], BeforeValidator(_listed)] | None = Field(None, alias="worktree.copy")
+    land_target: Branch | None = Field(None, alias="land.target")
+    land_method: Annotated[str, _one_of("land.method")] | None = Field(None, alias="land.method")
+    land_review: Annotated[str, _one_of("land.review")] | None = Field(None, alias="land.review")
+    land_via: Annotated[str, _one_of("land.via")] | None = Field(None, alias="land.via")
     gates: dict[str, Gate] | None = None
 
 
@@ -92,6 +148,8 @@ def parse_config(text: str, source: str) -> Json:
     flat = _flatten(data, source) if isinstance(data, dict) else {} if data is None else data
     settings = validate(Settings, flat, source, text, hint=_HINT).model_dump(mode="json", by_alias=True)
     gates = settings.pop("gates")
+    for name, gate in (gates or {}).items():
+        gates[name] = {key: value for key, value in gate.items() if value or key in ("run", "modes")}
     return {"settings": {name: value for name, value in settings.items() if value is not None}, "gates": gates}
 
 

@@ -20,6 +20,7 @@ class WorkingCopy:
     """Gates run in the project's folder, while the content is that of the whole checkout around it."""
 
     def __init__(self, ctx: Context) -> None:
+        self.ctx = ctx
         self.directory = ctx.workspace.work_root
         checkout = enclosing_checkout(self.directory)
         self.in_git = checkout is not None
@@ -39,7 +40,12 @@ class WorkingCopy:
     @cached_property
     def snapshot(self) -> Baseline:
         """The content when it is first asked for. A rehearsal asks, so that the files are not read under the lock."""
+        from bd.text.secrets import redact
+
+        config = self.ctx.config
+        commands = {name: gate.run and redact(gate.run) for name, gate in config.all_gates.items()}
+        rules = Baseline(strict=config.settings.get("proof") == "strict", gates=commands)
         try:
-            return Baseline(self.content().digest, self.head())
+            return rules._replace(content=self.content().digest, commit=self.head())
         except BdError:  # no reason to refuse a claim
-            return Baseline()
+            return rules

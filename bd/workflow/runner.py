@@ -1,4 +1,4 @@
-"""Runs one gate, and keeps its log and outcome in the clone's home."""
+"""Runs gates, and keeps their logs and outcomes in the clone's home."""
 
 from __future__ import annotations
 
@@ -11,22 +11,34 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO
 
 from bd.errors import StorageError
 from bd.git.process import run_bounded
 from bd.model import facts
 from bd.model.facts import GateRun, RunStatus
+from bd.model.gate import Gate
 from bd.text.files import write_atomically
+from bd.text.jsonl import Json
 from bd.text.secrets import redact
+from bd.tracker.context import Context
+from bd.workflow import junit
+from bd.workflow.counts import tests_run
+from bd.workflow.shell import command_env, shell_command
 
 TAIL_LINES = 30
 TAIL_CHARACTERS = 3000
 KEPT_FILES = 400
 _TAIL_WINDOW = 256 * 1024  # wider than any secret, so that one is never cut in two before it is redacted
+_COUNTED_WINDOW = 4 * 1024 * 1024
 _NOT_RUNNABLE = (9009,) if sys.platform == "win32" else (126, 127)
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+# Called with a gate's name, its command and the path of its growing log; the context lasts as long as the run.
+Watch = Callable[[str, str, str], contextlib.AbstractContextManager[object]]
 
 
 class GateRunner:
@@ -40,6 +52,28 @@ class GateRunner:
     def new_log(self) -> str:
         return os.path.join(self._store, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.log")
 
+    def attempts(
+        self, gate: str, spec: Gate, content: str, watch: Watch | None = None, *, label: str = ""
+    ) -> Iterator[tuple[GateRun, str]]:
+        """Each run of a gate with its log, until one does not fail or its retries are spent."""
+        for attempt in range(spec.retries + 1):
+            log = self.new_log()
+            with watch(label or gate, spec.run or "", log) if watch else contextlib.nullcontext():
+                run = self._run_gate(gate, spec, content, log)
+            yield run._replace(flaky=attempt > 0 and run.status == "pass"), log
+            if run.status != "fail":
+                return
+
+    def _run_gate(self, gate: str, spec: Gate, content: str, log: str) -> GateRun:
+        folder = os.path.normpath(os.path.join(self._directory, spec.dir))
+        earlier_reports = junit.report_marks(folder, spec.junit)
+        run = GateRunner(folder, self._env, self._store).run(gate, spec.run or "", spec.timeout, content, log)
+        # A report that an earlier run left behind says nothing about this one.
+        written = [path for path, _ in junit.report_marks(folder, spec.junit) - earlier_reports]
+        if report := junit.read_reports(sorted(written)):
+            return run._replace(tests=report.ran, failed=[redact(name) for name in report.failed])
+        return run
+
     def run(self, gate: str, command: str, timeout: float, content: str, log: str) -> GateRun:
         """The whole output goes to the file `log`."""
         started = time.monotonic()
@@ -48,22 +82,21 @@ class GateRunner:
             # The log is not redacted, so only its owner may read it.
             with open(log, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
                 status, code = self._execute(command, timeout, output)
-                tail = output_tail(output)
+                tail, tests = output_tail(output), tests_run(_plain_text(output, _COUNTED_WINDOW))
         except OSError as error:
             raise StorageError(
                 f"cannot write the log of gate {gate} ({error.strerror})", hint=f"Check {self._store}."
             ) from None
         seconds = round(time.monotonic() - started, 2)
         self._prune()
-        return GateRun(
-            gate=gate, command=redact(command), status=status, exit=code, seconds=seconds, tail=tail, content=content
-        )
+        return GateRun(gate, redact(command), status, code, seconds, tail, content, tests=tests)
 
     def _execute(self, command: str, timeout: float, output: IO[bytes]) -> tuple[RunStatus, int | None]:
+        env = command_env(self._env, self._directory)
         try:
-            with _interrupted_by_signals():
+            with interrupted_by_signals():
                 finished = run_bounded(
-                    _shell(command), cwd=self._directory, env=self._env, timeout=timeout, output=output
+                    shell_command(command), cwd=self._directory, env=env, timeout=timeout, output=output
                 )
         except (OSError, ValueError) as error:
             output.write(f"cannot start the command: {error}\n".encode(errors="replace"))
@@ -73,18 +106,26 @@ class GateRunner:
         return "pass" if not finished.code else "error" if finished.code in _NOT_RUNNABLE else "fail", finished.code
 
     def remember(self, run: GateRun, command: str) -> None:
+        self.keep([run.gate, command, run.content, run.folder], facts.stored(run))
+
+    def last_run(self, gate: str, command: str, content: str, folder: str = "") -> GateRun | None:
+        run = self.kept([gate, command, content, folder])
+        return facts.parse(GateRun, run) if run.get("content") == content else None
+
+    def keep(self, key: Sequence[object], outcome: Json) -> None:
         with contextlib.suppress(OSError):  # forgetting costs only another run
-            write_atomically(self._outcome_path(run.gate, command, run.content), json.dumps(facts.stored(run)))
+            write_atomically(self._outcome_path(key), json.dumps(outcome))
 
-    def last_run(self, gate: str, command: str, content: str) -> GateRun | None:
+    def kept(self, key: Sequence[object]) -> Json:
+        """Empty if nothing is kept under the key."""
         try:
-            with open(self._outcome_path(gate, command, content), "rb") as file:
-                run = json.load(file)
+            with open(self._outcome_path(key), "rb") as file:
+                outcome = json.load(file)
         except (OSError, ValueError):
-            return None
-        return facts.parse(GateRun, run) if isinstance(run, dict) and run.get("content") == content else None
+            return {}
+        return outcome if isinstance(outcome, dict) else {}
 
-    def _outcome_path(self, *key: str) -> str:
+    def _outcome_path(self, key: Sequence[object]) -> str:
         return os.path.join(self._store, hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32] + ".json")
 
     def _prune(self) -> None:
@@ -93,8 +134,49 @@ class GateRunner:
                 os.unlink(entry.path)
 
 
+def runner_in(ctx: Context, directory: str) -> GateRunner:
+    if ctx.home is None:
+        raise StorageError("there is nowhere to keep a gate's log", hint="Run this where .beads/ can be written.")
+    return GateRunner(directory, ctx.env, os.path.join(ctx.home, "gates"))
+
+
+def run_gates(
+    ctx: Context,
+    gates: Mapping[str, Gate],
+    directory: str,
+    *,
+    changed: Sequence[str] | None = None,
+    before: Mapping[str, GateRun] | None = None,
+    watch: Watch | None = None,
+    label: str = "",
+) -> dict[str, GateRun]:
+    """Run gates in the project's folder `directory`, and return the last run of each. Nothing is recorded.
+
+    A gate that does not apply is left out, as is one whose `paths` miss all of `changed`. `before` has runs on the code
+    as it was, which a failure is compared with. `label` follows a gate's name in what `watch` is told.
+    """
+    runner, runs = runner_in(ctx, directory), {}
+    for gate, spec in gates.items():
+        if spec.run and (changed is None or spec.covers(changed)):
+            *_, (run, _) = runner.attempts(gate, spec, "", watch, label=f"{gate} {label}".strip())
+            runs[gate] = compared(run, spec, (before or {}).get(gate))
+    return runs
+
+
+def compared(run: GateRun, spec: Gate, before: GateRun | None) -> GateRun:
+    """Mark a failure of a gate that failed `before` too. With `no_new_failures`, the same failures make a pass."""
+    if run.status != "fail" or before is None or before.status != "fail":
+        return run
+    new_failures = Counter(run.failed) - Counter(before.failed)
+    # A suite that stops at an old failure has not shown that the tests after it still pass.
+    ran_in_full = (run.tests or 0) >= (before.tests or 0)
+    if spec.no_new_failures and run.failed and not new_failures and ran_in_full and run.exit == before.exit:
+        return run._replace(status="pass", was_red=True)
+    return run._replace(failed=list(new_failures), was_red=True)
+
+
 @contextlib.contextmanager
-def _interrupted_by_signals() -> Iterator[None]:
+def interrupted_by_signals() -> Iterator[None]:
     """A gate has a session of its own, so it would outlive a `bd` that a host or a closed terminal ends."""
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
@@ -108,18 +190,13 @@ def _interrupted_by_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _shell(command: str) -> str | list[str]:
-    """Make every step count: a shell's own verdict on a script or a pipeline is that of its last command."""
-    if sys.platform == "win32":
-        return " && ".join(line for line in command.splitlines() if line.strip())
-    # `pytest | tee log` must fail when pytest does. Not every sh has pipefail, so bash is used where there is one.
-    return ["/bin/bash", "-eo", "pipefail", "-c", command] if os.path.exists("/bin/bash") else ["sh", "-ec", command]
+def _plain_text(output: IO[bytes], window: int) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - window))
+    text = output.read(window).decode(errors="replace")
+    # A progress bar redraws its line after a carriage return.
+    return "\n".join(_ESCAPES.sub("", line.rstrip("\r").rpartition("\r")[2]).rstrip() for line in text.split("\n"))
 
 
 def output_tail(output: IO[bytes], window: int = _TAIL_WINDOW) -> str:
     """The end of the output as plain text without secrets."""
-    output.seek(max(0, output.seek(0, os.SEEK_END) - window))
-    text = output.read(window).decode(errors="replace")
-    # A progress bar redraws its line after a carriage return.
-    lines = (_ESCAPES.sub("", line.rstrip("\r").rpartition("\r")[2]).rstrip() for line in text.split("\n"))
-    return "\n".join(redact("\n".join(lines)).strip("\n").split("\n")[-TAIL_LINES:])[-TAIL_CHARACTERS:]
+    return "\n".join(redact(_plain_text(output, window)).strip("\n").split("\n")[-TAIL_LINES:])[-TAIL_CHARACTERS:]

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple, NotRequired, TypedDict, cast
 from bd.errors import Refused, StorageError
 from bd.model import facts
 from bd.model.bead import Bead
+from bd.model.doubt import Doubt
 from bd.model.facts import Baseline, GateRun, RunStatus
 from bd.text.jsonl import Json
 from bd.tracker.context import Context
@@ -38,6 +39,11 @@ class RunReport(TypedDict):
     content: str
     changed: NotRequired[list[str]]
     reused: NotRequired[bool]
+    folder: NotRequired[str]
+    tests: NotRequired[int]
+    failed: NotRequired[list[str]]
+    flaky: NotRequired[bool]
+    was_red: NotRequired[bool]
     log: NotRequired[str]
 
 
@@ -48,6 +54,8 @@ class VerificationJson(TypedDict):
     evidence: list[Annotated[Json, Item]]
     runs: list[RunReport]
     warnings: list[str]
+    doubts: list[Annotated[Json, Doubt]]
+    receipt: Json | None
 
 
 class Verification(NamedTuple):
@@ -58,6 +66,8 @@ class Verification(NamedTuple):
     items: list[Item]
     runs: dict[str, RunReport]
     warnings: list[str]
+    doubts: Sequence[Doubt] = ()
+    receipt: Json | None = None
 
     @property
     def failures(self) -> list[Item]:
@@ -83,6 +93,8 @@ class Verification(NamedTuple):
             "evidence": [item._asdict() for item in self.items],
             "runs": list(self.runs.values()),
             "warnings": self.warnings,
+            "doubts": [doubt._asdict() for doubt in self.doubts],
+            "receipt": self.receipt,
         }
 
 
@@ -119,6 +131,13 @@ def verify_bead(
     items = recorded_items(ctx, bead, due, content) + quality.check_quality(ctx, bead, due, work, reason)
     result = Verification(bead.id, content, items, runs.reports(), [])
     return result if result.failures else result._replace(warnings=_warnings(bead, due, work, content))
+
+
+def run_gates(ctx: Context, bead: Bead, names: Sequence[str], *, watch: Watch | None = None) -> list[Item]:
+    """Run and record gates whether or not the bead owes them."""
+    runs = _Runs(ctx, ctx.beads.get(bead.id), watch)
+    runs.settle(names, fresh=False)
+    return [standing.gate_item(ctx, ctx.beads.get(bead.id), gate, runs.content.digest) for gate in names]
 
 
 def recorded_items(ctx: Context, bead: Bead, due: Owed, content: str) -> list[Item]:
