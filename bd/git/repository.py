@@ -32,6 +32,15 @@ def staged_size(git: Git, checkout: Checkout, path: str) -> int | None:
     return int(size) if size else None
 
 
+def is_new_to_git(git: Git, path: str) -> bool:
+    """True if git has never stored this file as it now is. Unlike the index, its objects outlast a `git reset`."""
+    try:
+        blob = git.line("hash-object", "--", path)
+        return bool(blob) and git.attempt("cat-file", "-e", str(blob)).code == 1
+    except GitError:
+        return False
+
+
 def committed_under(git: Git, folder: str, since_seconds: int) -> set[str]:
     """Names, relative to `folder`, of the files that a commit on some branch added there and none removed."""
     relative = git.relative(folder) + "/"

@@ -28,9 +28,11 @@ def config_sources(checkout: Checkout | None, env: dict[str, str]) -> tuple[list
 
 
 def read_user(git: Git) -> Json:
-    """`user.name` and `user.email`, where they are set."""
+    """`user.name` as "name", `user.email` as "email", and "beads.role", where they are set."""
     try:
-        rows = git.attempt("config", "-z", "--get-regexp", r"^user\.(name|email)$").stdout.decode(errors="replace")
+        rows = git.attempt("config", "-z", "--get-regexp", r"^(user\.(name|email)|beads\.role)$").stdout.decode(
+            errors="replace"
+        )
     except GitError:
         return {}
     return {
