@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from bd.errors import InvalidFile
 from bd.learning.memory import NOTE, Memory, default_key, digest, without_colours
+from bd.text import limits
 from bd.text.display import one_line
-from bd.text.files import decode, encoding_of, read_bytes, read_text
+from bd.text.files import decode, encoding_of, read_bytes, read_text, shared
 from bd.text.jsonl import Json
 
 FOLDER = ".agents/memoria"
@@ -138,7 +139,7 @@ def append(folder: str, memory: Memory, date: str, *, recurrence: bool = False) 
     occurrences = memory.recurrences + 1 if recurrence else 1
     mark = line_digest(memory.value)
     try:
-        data = read_bytes(path) if os.path.exists(path) else b""
+        data = read_bytes(path, limits.TEXT_FILE_BYTES) if os.path.exists(path) else b""
         text = decode(data, path, keep_line_ends=True)
         entries = parse(text.replace("\r\n", "\n").replace("\r", "\n"))
         if any(entry.occurrences >= occurrences and digest(entry.text) == mark for entry in entries):
@@ -150,7 +151,7 @@ def append(folder: str, memory: Memory, date: str, *, recurrence: bool = False) 
         end = "\r\n" if "\r\n" in text else "\n"
         opening = end if text and not text.endswith(("\n", "\r")) else ""
         _merge_by_union(folder)
-        with open(path, "ab") as file:
+        with open(path, "ab", opener=shared) as file:
             file.write(f"{opening}{line}{end}".encode(encoding_of(data), errors="replace"))
     except InvalidFile as error:
         return [_problem(name, error)]
@@ -163,5 +164,5 @@ def _merge_by_union(folder: str) -> None:
     """Two branches that each append a line would conflict; git's built-in union merge keeps both."""
     path = os.path.join(folder, ".gitattributes")
     if not os.path.lexists(path):
-        with open(path, "w", encoding="ascii", newline="\n") as file:
+        with open(path, "w", encoding="ascii", newline="\n", opener=shared) as file:
             file.writelines(f"{name} merge=union\n" for name in FILES.values())

@@ -11,6 +11,7 @@ import sqlite3
 import time
 
 from bd.errors import StorageError
+from bd.text.files import touch
 
 _PATIENCE = 300.0
 _POLL = 0.02
@@ -58,6 +59,8 @@ class WriteLock:
                 )
 
     def _try(self, path: str) -> bool:
+        if self._connection is None:
+            touch(path)
         try:
             if self._connection is None:
                 # SQLite's own waits lengthen, which starves the oldest waiter; short ones keep the queue fair.

@@ -7,10 +7,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from bd.text.files import patiently, signature, signed_size
+from bd.text.files import make_folders, patiently, shared, signature, signed_size
 from bd.text.times import format_time
 
 FILE_BYTES = 1024 * 1024
+_SPAN = 64  # git measures likeness in pieces of this many bytes, counted from the start of each line
 
 
 def new_file_name(now: int) -> str:
@@ -43,26 +44,46 @@ class LogWriter:
     """Appends while git cannot have seen the file; otherwise starts another. The journal gives durability."""
 
     def __init__(
-        self, folder: str, scratch: Callable[[], str], git_dir: str | None, staged_size: Callable[[str], int | None]
+        self,
+        folder: str,
+        scratch: Callable[[], str],
+        git_dir: str | None,
+        staged_size: Callable[[str], int | None],
+        is_new_to_git: Callable[[str], bool] = lambda path: False,
     ) -> None:
         self._folder = folder
         self._scratch = scratch
         self._git_index = os.path.join(git_dir, "index") if git_dir else None
         self._staged_size = staged_size
+        self._is_new_to_git = is_new_to_git
 
     def write(self, content: bytes, last: OpenFile | None, now: int) -> OpenFile:
         git_index = self._git_index_signature()
-        if last and git_index != "busy" and git_index == last.git_index:
-            path = os.path.join(self._folder, last.name)
-            if signature(path) == last.signature and self._append(path, content, git_index):
-                return last._replace(signature=signature(path))
-        name = new_file_name(now)
+        if last and git_index != "busy" and signature(path := os.path.join(self._folder, last.name)) == last.signature:
+            # `git status` too rewrites the index, to refresh it or its untracked cache.
+            is_unseen = git_index == last.git_index or self._is_new_to_git(path)
+            if is_unseen and signature(path) == last.signature and self._append(path, content, git_index):
+                return OpenFile(last.name, signature(path), git_index)
+        return self._start(new_file_name(now), content, git_index)
+
+    def write_again(self, content: bytes, lost_name: str, now: int) -> OpenFile:
+        """Log events whose file has vanished, so that git does not take the new file for the old one, renamed.
+
+        After a revert, a renamed folder conflicts with a branch that adds to it, and a renamed file with one that
+        removes it too. So the new file goes in the old one's folder, and its lines are indented.
+        """
+        name = f"{lost_name.rpartition('/')[0]}/{new_file_name(now).rpartition('/')[2]}"
+        indent = b" " * (1 + os.urandom(1)[0] % (_SPAN - 1))
+        indented = b"".join(indent + line for line in content.splitlines(keepends=True))
+        return self._start(name, indented, self._git_index_signature())
+
+    def _start(self, name: str, content: bytes, git_index: str) -> OpenFile:
         path = os.path.join(self._folder, name)
         # Drafted in an ignored folder, so that `git add` never meets half a file. A sandboxed writer, which has
         # a lock of its own, may be drafting there too.
         draft = os.path.join(self._scratch(), f"draft-{os.urandom(4).hex()}")
         try:
-            with patiently(lambda: open(draft, "wb")) as file:
+            with patiently(lambda: open(draft, "wb", opener=shared)) as file:
                 file.write(content)
             patiently(lambda: self._place(draft, path))
         except BaseException:
@@ -88,7 +109,7 @@ class LogWriter:
     def _place(draft: str, path: str) -> None:
         for attempts_left in (2, 1, 0):  # git removes empty folders as it switches branches
             try:
-                os.makedirs(os.path.dirname(path), exist_ok=True)
+                make_folders(os.path.dirname(path))
                 os.replace(draft, path)
                 return
             except FileNotFoundError:

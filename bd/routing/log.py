@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from bd.routing.classifier.labels import UNKNOWN
 from bd.routing.classifier.tokens import excerpt
+from bd.text.files import shared
 from bd.text.jsonl import Json
 from bd.text.secrets import redact
 
@@ -48,7 +49,7 @@ class RoutingLog:
         line = ("\n" + json.dumps({"id": decision, **fields}, separators=(",", ":"))).encode()
         path = os.path.join(self._home, FILE)
         with contextlib.suppress(OSError):  # a full disk is no reason to withhold the answer
-            with open(path, "ab", buffering=0) as file:
+            with open(path, "ab", buffering=0, opener=shared) as file:
                 file.write(line)
                 end = file.tell()
             # Only one writer's line crosses the mark, so a second cannot put a new file in place of the full one.

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Mapping
 from functools import cached_property
 
 from bd.errors import NoWorkspace
 from bd.git.layout import Checkout, ancestors, checkout_at, enclosing_checkout, worktree_roots
-from bd.text.files import read_text
+from bd.text.files import make_folders, read_text, share, shared
 
 FOLDER = ".beads"
 _MARKERS = ("config.yaml", "metadata.json", "log", "issues.jsonl", "beads.jsonl", "bd.jsonl", "redirect")
@@ -55,8 +56,8 @@ class Workspace:
         """`.beads/local/`, which ignores itself, so that it needs no tracked file's help."""
         ignore = os.path.join(self.local_dir, ".gitignore")
         if not os.path.exists(ignore) or not os.path.getsize(ignore):
-            os.makedirs(self.local_dir, exist_ok=True)
-            with open(ignore, "wb") as file:
+            make_folders(self.local_dir)
+            with open(ignore, "wb", opener=shared) as file:
                 file.write(b"*\n")
         return self.local_dir
 
@@ -83,12 +84,21 @@ def _writable(folder: str) -> bool:
     """Try it: permission bits say nothing about a sandbox."""
     probe = os.path.join(folder, "probe")
     try:
-        if not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
-        os.close(os.open(probe, os.O_WRONLY | os.O_CREAT, 0o666))
+        make_folders(folder)
+        _share_again(folder)
+        os.close(shared(probe, os.O_WRONLY | os.O_CREAT))
     except OSError:
         return False
     return True
+
+
+def _share_again(home: str) -> None:
+    """Open to the group a home that an earlier release made by the umask alone."""
+    if os.stat(os.path.dirname(home)).st_mode & ~os.stat(home).st_mode & stat.S_IWGRP:
+        share(home)
+        for folder, folders, files in os.walk(home):
+            for name in (*folders, *files):
+                share(os.path.join(folder, name))
 
 
 def named_folder(env: Mapping[str, str], store: str | None, start: str) -> str | None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar, cast
 
 from bd import version
-from bd.text.files import settled_signature, signature
+from bd.text.files import make_folders, settled_signature, shared, signature
 
 T = TypeVar("T")
 
@@ -31,12 +31,12 @@ def cached(home: str | None, name: str, paths: Sequence[str], build: Callable[[]
             return cast(T, stored_value)
     value = build()
     with contextlib.suppress(OSError):
-        os.makedirs(folder, exist_ok=True)
+        make_folders(folder)
         variants = [entry for entry in os.scandir(folder) if entry.name.startswith(f"{name}-")]
         for entry in sorted(variants, key=lambda entry: entry.stat().st_mtime)[:-_VARIANTS]:
             os.unlink(entry.path)
         draft = f"{path}.{os.urandom(4).hex()}"
-        with open(draft, "w", encoding="ascii") as file:
+        with open(draft, "w", encoding="ascii", opener=shared) as file:
             json.dump([key, value], file)
         os.replace(draft, path)
     return value

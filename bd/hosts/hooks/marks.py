@@ -6,6 +6,8 @@ import contextlib
 import os
 import time
 
+from bd.text.files import make_folders, shared
+
 _KEPT_SECONDS = 7 * 24 * 3600
 
 
@@ -22,9 +24,9 @@ class Marks:
     def set(self, name: str = "") -> bool | None:
         """True for only one of several hooks that set it at once. None where nothing can be written."""
         try:
-            os.makedirs(self._folder, exist_ok=True)
+            make_folders(self._folder)
             self._sweep()
-            os.close(os.open(self._path(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
+            os.close(shared(self._path(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL))
         except OSError:
             return False if os.path.exists(self._path(name)) else None
         return True
