@@ -7,6 +7,7 @@ from typing import Any
 from bd.cli.declaring import Parameter, option, switch
 from bd.cli.input import long_text, read_source
 from bd.errors import InvalidInput
+from bd.text import limits
 from bd.text.files import decode
 from bd.text.jsonl import parse_json
 
@@ -60,7 +61,9 @@ def read_fields(given: dict[str, Any]) -> dict[str, Any]:
     fields["ephemeral"] = fields["ephemeral"] or None
     if (metadata := fields["metadata"]) is not None:
         try:
-            fields["metadata"] = parse_json(decode(*read_source(metadata[1:])) if metadata[:1] == "@" else metadata)
+            fields["metadata"] = parse_json(
+                decode(*read_source(metadata[1:], limits.LINE_BYTES)) if metadata[:1] == "@" else metadata
+            )
         except ValueError as error:
             raise InvalidInput(
                 f"--metadata is {error}", hint="""For example: --metadata '{"team": "api"}'."""

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import sys
 
-from bd.errors import InvalidInput
-from bd.text.files import decode, read_bytes
+from bd.errors import InvalidInput, LimitExceeded
+from bd.text import limits
+from bd.text.files import FileTooLarge, decode, read_bytes, read_stream
 
 
-def read_source(path: str) -> tuple[bytes, str]:
+def read_source(path: str, limit: int = limits.FILE_BYTES, *, as_text: bool = False) -> tuple[bytes, str]:
     """The bytes of a file, or of stdin for `-`, and what to call it in messages."""
     if path != "-":
-        return read_bytes(path), path
-    return (sys.stdin.buffer.read() if sys.stdin else b""), "stdin"
+        return read_bytes(path, limit, as_text=as_text), path
+    return (read_stream(sys.stdin.buffer, "stdin", limit, as_text=as_text) if sys.stdin else b""), "stdin"
 
 
 def long_text(name: str, value: str | None, file: str | None = None, *, stdin: bool = False) -> str | None:
@@ -21,7 +22,10 @@ def long_text(name: str, value: str | None, file: str | None = None, *, stdin: b
         raise InvalidInput(f"{name} is given in more than one way", hint="Pass it directly, by file or on stdin.")
     if file is None and not stdin and value != "-":
         return value
-    data, source = read_source(file or "-")
+    try:
+        data, source = read_source(file or "-", limits.FIELD_BYTES, as_text=True)
+    except FileTooLarge as error:
+        raise LimitExceeded(f"{name} {error.cause}", hint="Keep it in a file and refer to that.") from None
     if not (text := decode(data, source, keep_line_ends=True)).strip():
         raise InvalidInput(
             f"{source} is empty, so {name} is left alone", hint='To clear a field, pass "" as its value.'

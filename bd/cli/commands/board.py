@@ -83,7 +83,7 @@ def _write_page(app: App, path: str, survey: overview.Survey) -> PageWritten | N
 
 def _repeat_on_news(app: App, show: Callable[[], object]) -> None:
     shown = None
-    while True:
+    while sys.stdout.writable():  # until the reader has gone
         if (latest := opening.events_seen(app.ctx)) != shown:
             app.say([] if shown is None else [""])
             show()

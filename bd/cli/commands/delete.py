@@ -7,6 +7,7 @@ from bd.cli.app import App
 from bd.cli.declaring import bead_argument, declare, ignored, option, switch
 from bd.cli.input import long_text, read_source
 from bd.errors import InvalidInput, Refused
+from bd.text import limits
 from bd.text.display import counted
 from bd.text.files import decode
 from bd.views.words import row
@@ -50,7 +51,7 @@ def command(
     app: App, ids: tuple[str, ...], force: bool, cascade: bool, dry_run: bool, from_file: str | None, reason: str | None
 ) -> Deleted | DeletedMany | DeletionPreview:
     """Delete beads. `bd restore` brings one back."""
-    lines = map(str.strip, decode(*read_source(from_file)).splitlines()) if from_file else ()
+    lines = map(str.strip, decode(*read_source(from_file, limits.TEXT_FILE_BYTES)).splitlines()) if from_file else ()
     wanted = [*ids, *(line for line in lines if line and not line.startswith("#"))]
     if not wanted:
         raise InvalidInput("no id was given", code="usage", hint="Run `bd delete ID --force`.")

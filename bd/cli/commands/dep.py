@@ -9,6 +9,7 @@ from bd.cli.declaring import Group, argument, bead_argument, ignored, option, sw
 from bd.cli.input import read_source
 from bd.errors import InvalidInput
 from bd.model.bead import Bead
+from bd.text import limits
 from bd.text.display import one_line
 from bd.views.words import row
 
@@ -84,7 +85,7 @@ def add(
 ) -> LinkAdded | LinksAdded:
     """Make a bead wait for another: `bd dep add ID NEEDS`."""
     if file and not (bead_id or named):
-        _confirm(app, edges := writing.add_dependencies_from(app.ctx, *read_source(file), kind))
+        _confirm(app, edges := writing.add_dependencies_from(app.ctx, *read_source(file, limits.TEXT_FILE_BYTES), kind))
         return LinksAdded(status="added", count=len(edges), dependencies=[*map(dependency_json, edges)])
     if file or not bead_id or bool(target) == bool(named):
         raise InvalidInput("give two ids, or --file alone", code="usage", hint="`bd dep add A B` makes A wait for B.")

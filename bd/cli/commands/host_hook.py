@@ -8,7 +8,8 @@ from bd.cli.declaring import argument, declare, switch
 from bd.errors import BdError, InvalidInput
 from bd.hosts.hooks.protocol import Call
 from bd.hosts.table import HOOKS
-from bd.text.files import decode_leniently
+from bd.text import limits
+from bd.text.files import decode_leniently, read_stream
 
 
 # Settings are shared between releases, so a flag that this one does not know is passed over.
@@ -45,7 +46,7 @@ def _read_call(words: list[str]) -> Call:
     hint = "A host sends one JSON object on standard input."
     if sys.stdin is None or sys.stdin.isatty():
         raise InvalidInput("there is no input", hint=hint)
-    data = sys.stdin.buffer.read()
+    data = read_stream(sys.stdin.buffer, "stdin", limits.TEXT_FILE_BYTES)
     try:  # PowerShell adds a byte-order mark to what it pipes
         payload = json.loads(decode_leniently(data))
     except ValueError:

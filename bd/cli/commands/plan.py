@@ -7,6 +7,7 @@ from bd.cli.app import App
 from bd.cli.declaring import argument, declare, option, switch
 from bd.cli.input import read_source
 from bd.cli.listing import rows
+from bd.text import limits
 from bd.text.display import counted
 from bd.text.files import decode
 from bd.views.words import row
@@ -29,7 +30,7 @@ def command(app: App, file: str, parent: str | None, dry_run: bool) -> list[Row]
 
 def create_from_file(app: App, file: str, *, parent: str | None = None, dry_run: bool = False) -> list[Row]:
     """Also serves `bd create --file`."""
-    ctx, (data, source) = app.ctx, read_source(file)
+    ctx, (data, source) = app.ctx, read_source(file, limits.YAML_BYTES, as_text=True)
     beads = writing.plan(ctx, decode(data, source), source, parent=parent, dry_run=dry_run)
     app.confirm(f"{'Would create' if dry_run else '✓ Created'} {counted(len(beads), 'bead')} from {source}:")
     # A dry run's ids are never issued, so its rows leave them out.

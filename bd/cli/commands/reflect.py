@@ -7,6 +7,7 @@ from bd.cli.app import App
 from bd.cli.declaring import bead_argument, declare, option, switch
 from bd.cli.input import read_source
 from bd.errors import InvalidInput
+from bd.text import limits
 from bd.text.files import decode
 from bd.views import learned
 
@@ -59,7 +60,7 @@ def command(
         app.show(learned.metrics_lines(metrics := learning.reflection_metrics(app.ctx)))
         return metrics
     if reviewing:
-        data, source = (b"", "") if file is None else read_source(file)
+        data, source = (b"", "") if file is None else read_source(file, limits.YAML_BYTES, as_text=True)
         done = learning.review(app.ctx, bead_id, None if file is None else (decode(data, source), source), **given)
         bead_id = done.bead
         if not show:
