@@ -66,13 +66,13 @@ class LogWriter:
                 return OpenFile(last.name, signature(path), git_index)
         return self._start(new_file_name(now), content, git_index)
 
-    def write_again(self, content: bytes, lost_name: str, now: int) -> OpenFile:
+    def write_again(self, content: bytes, lost_from: str, now: int) -> OpenFile:
         """Log events whose file has vanished, so that git does not take the new file for the old one, renamed.
 
         After a revert, a renamed folder conflicts with a branch that adds to it, and a renamed file with one that
-        removes it too. So the new file goes in the old one's folder, and its lines are indented.
+        removes it too. So the new file goes in the old one's folder, `lost_from`, and its lines are indented.
         """
-        name = f"{lost_name.rpartition('/')[0]}/{new_file_name(now).rpartition('/')[2]}"
+        name = f"{lost_from}/{new_file_name(now).rpartition('/')[2]}"
         indent = b" " * (1 + os.urandom(1)[0] % (_SPAN - 1))
         indented = b"".join(indent + line for line in content.splitlines(keepends=True))
         return self._start(name, indented, self._git_index_signature())
