@@ -9,9 +9,13 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from typing import TYPE_CHECKING
 
 from bd.errors import StorageError
 from bd.text.files import touch
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _PATIENCE = 300.0
 _POLL = 0.02
@@ -19,6 +23,15 @@ _POLL = 0.02
 
 class LockTimeout(StorageError):
     code = "lock_timeout"
+
+
+def long_lock(path: str, timeout: float = -1) -> BaseFileLock:
+    """A lock for long work, such as a sync, that all who may write to its folder can take."""
+    from filelock import FileLock
+
+    touch(path)
+    # filelock sets the permissions each time that it takes the lock.
+    return FileLock(path, timeout=timeout, mode=0o644 | os.stat(os.path.dirname(path)).st_mode & 0o020)
 
 
 class WriteLock:

@@ -12,6 +12,7 @@ from bd.errors import NoWorkspace
 from bd.hosts.hooks.marks import Marks
 from bd.hosts.hooks.protocol import Call
 from bd.hosts.table import HOOKS
+from bd.text import limits
 from bd.text.display import one_line
 from bd.text.jsonl import Json
 
@@ -72,7 +73,7 @@ def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
         files += [(os.path.join(project, support.file), call.host), (global_file, call.host)]
     for path, host in files:
         with contextlib.suppress(OSError), open(path, "rb") as file:
-            if f"host-hook {host} {call.event}" in decode(file.read(), path):
+            if f"host-hook {host} {call.event}" in decode(file.read(limits.TEXT_FILE_BYTES), path):
                 return True
     return False
 
