@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test typecheck lint integration soak bench swarm train docs
+.PHONY: demo test typecheck lint integration floors gits soak bench swarm train docs
 
 .venv/.%: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
@@ -31,6 +31,31 @@ integration: .venv/.dev
 	.ci/install-clients
 	BD_TEST_BEADS_MCP=$(CURDIR)/.clients/mcp/bin/beads-mcp BD_TEST_BEADS_UI=$(CURDIR)/.clients/ui/node_modules/beads-ui \
 		$(BIN)/python -m pytest -q -n auto -m integration
+
+.clients/lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .clients/lowest
+	$(PYTHON) .ci/lowest_versions.py > .clients/lowest/pins
+	.clients/lowest/bin/python -m pip install --quiet --requirement .clients/lowest/pins --editable . jsonschema pytest
+	touch $@
+
+# A smoke test with the lowest version of each library that pyproject.toml allows.
+floors: .clients/lowest/installed
+	.clients/lowest/bin/python examples/demo.py > /dev/null
+	.clients/lowest/bin/python -m pytest -q tests/compat/test_schema.py tests/git/test_query.py \
+		-k "not whatever_it_is_given"
+
+GIT_oldest := git=2.31
+GIT_recent := git>=2.55
+GIT_TESTS := tests/git tests/workflow/test_fingerprint.py tests/workflow/test_code_history.py \
+	$(addprefix tests/tracker/test_,layouts.py living_in_git.py remotes.py)
+
+.clients/git-%/bin/git:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.clients/git-$* --channel conda-forge '$(GIT_$*)'
+
+# The tests that lean on git, with the oldest that bd supports and with a recent one. It needs micromamba.
+gits: .venv/.test .clients/git-oldest/bin/git .clients/git-recent/bin/git
+	PATH="$(CURDIR)/.clients/git-oldest/bin:$$PATH" $(BIN)/python -m pytest -q -n auto $(GIT_TESTS)
+	PATH="$(CURDIR)/.clients/git-recent/bin:$$PATH" $(BIN)/python -m pytest -q -n auto $(GIT_TESTS)
 
 # The randomised tests, for much longer.
 soak: .venv/.test
