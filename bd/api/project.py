@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from bd.errors import NoWorkspace
 from bd.git.layout import enclosing_checkout
+from bd.model.checked_gate import CheckedGate as CheckedGate
 from bd.store.workspace import find_workspace
 from bd.tracker.context import Context
 from bd.tracker.settings import all_settings as all_settings
 from bd.tracker.settings import get_setting as get_setting
 from bd.tracker.settings import set_setting as set_setting
+from bd.workflow.gate_check import check_gates as check_gates
 from bd.workflow.gates import DetectedGate as DetectedGate
 from bd.workflow.gates import ListedGate as ListedGate
 from bd.workflow.gates import adopt_detected as adopt_detected

@@ -1,6 +1,6 @@
 """The project's gates: which there are, and which modes owe them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bd.errors import InvalidFile, InvalidInput
@@ -37,13 +37,29 @@ class ListedGate(NamedTuple):
     run: str | None
     timeout: float | None
     modes: list[str]
+    paths: Sequence[str] = ()
+    dir: str = ""
+    retries: int = 0
+    junit: str = ""
+    no_new_failures: bool = False
+
+
+class DetectedSetup(NamedTuple):
+    run: str
+    source: str
+    written: bool
 
 
 class DetectedGate(NamedTuple):
+    """An `unsure` gate exists, but no fit command was found for it. `setup` is the same for every gate."""
+
     name: str
     run: str | None
     source: str | None
     written: bool
+    unsure: bool = False
+    notes: Sequence[str] = ()
+    setup: DetectedSetup | None = None
 
 
 def list_gates(ctx: Context) -> list[ListedGate]:
@@ -52,16 +68,18 @@ def list_gates(ctx: Context) -> list[ListedGate]:
     found = []
     for name in dict.fromkeys([*STANDARD_GATES, *(gate for gates in owed.values() for gate in gates), *configured]):
         spec, owing = configured.get(name), [mode for mode, gates in owed.items() if name in gates]
-        found.append(
-            ListedGate(name, spec is not None, spec.run if spec else None, spec.timeout if spec else None, owing)
-        )
+        if spec is None:
+            found.append(ListedGate(name, False, None, None, owing))
+        else:
+            options = spec.paths, spec.dir, spec.retries, spec.junit, spec.no_new_failures
+            found.append(ListedGate(name, True, spec.run, spec.timeout, owing, *options))
     return found
 
 
 def set_gate(
     ctx: Context, name: str, command: str, *, timeout: int | None = None, in_modes: list[str] | None = None
 ) -> ListedGate:
-    """Write a gate to the config. A timeout and modes that are not given are kept."""
+    """Write a gate to the config. Whatever is not given is kept."""
     from bd.tracker.settings import change_settings
 
     name = name.strip().lower()
@@ -82,23 +100,41 @@ def _setting(ctx: Context, name: str, command: str, timeout: int | None, in_mode
         spec["timeout"] = int(seconds) if seconds == int(seconds) else seconds
     if listed := in_modes or present.modes:
         spec["modes"] = listed
+    spec |= {key: value for key, value in present._asdict().items() if value and key not in ("run", "timeout", "modes")}
     return spec if len(spec) > 1 else command
 
 
 def adopt_detected(ctx: Context, *, dry_run: bool = False) -> list[DetectedGate]:
-    """Detect the standard gates, and write those that have no command yet.
+    """Detect the standard gates and `setup`, and write those that have no command yet.
 
-    Where some are found the rest become `none`. Where none is found nothing is written, and closes stay unverified.
+    Where some gates are found the rest become `none`, unless there is a sign that one exists. Where none is found
+    nothing is written, and closes stay unverified.
     """
     from bd.tracker.settings import change_settings
-    from bd.workflow.detect import detect_gates
+    from bd.workflow.detect import survey
 
-    found, report = detect_gates(ctx.workspace.work_root), []
-    for name in STANDARD_GATES if found else ():
-        run, source = found.get(name, (None, None))
-        present = ctx.config.gate(name)
-        is_wanted = present is None or bool(run and not present.run)
-        report.append(DetectedGate(name, run, source, written=is_wanted and not dry_run))
-    if written := [gate for gate in report if gate.written]:
-        change_settings(ctx, {f"gates.{g.name}": _setting(ctx, g.name, g.run or "none", None, []) for g in written})
+    found, report = survey(ctx.workspace.work_root, _ignored_folders(ctx)), []
+    setup = None
+    if found.gates and found.setup:
+        setup = DetectedSetup(*found.setup, written=not dry_run and not ctx.config.text("setup"))
+    for name in STANDARD_GATES if found.gates or any(found.notes.values()) else ():
+        run, source = found.gates.get(name, (None, None))
+        present, is_unsure = ctx.config.gate(name), name in found.unsure
+        is_wanted = bool(found.gates) and not is_unsure and (present is None or bool(run and not present.run))
+        report.append(DetectedGate(name, run, source, is_wanted and not dry_run, is_unsure, found.notes[name], setup))
+    changes = {f"gates.{g.name}": _setting(ctx, g.name, g.run or "none", None, []) for g in report if g.written}
+    if setup and setup.written:
+        changes["setup"] = setup.run
+    if changes:
+        change_settings(ctx, changes)
     return report
+
+
+def _ignored_folders(ctx: Context) -> set[str]:
+    from bd.git.run import Git
+
+    if not ctx.workspace.checkout:
+        return set()
+    git = Git(ctx.workspace.work_root, ctx.env)
+    names = git.names("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return {name.rstrip("/") for name in names}
