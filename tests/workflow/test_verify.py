@@ -55,12 +55,12 @@ def test_a_projects_own_gates_join_the_modes_that_it_names_or_else_the_coding_on
 
 def test_detection_fills_gaps_and_replaces_no_command(repo):
     assert (repo.json("gates", "detect"), repo.tracker().config.gates) == ([], None)
-    repo.write("Makefile", "test:\n\ttrue\n")
+    repo.write("Makefile", "test:\n\t./check\n")
     repo.bd("gates", "detect", "--dry-run")
     assert repo.tracker().config.gates is None
     assert "test: make test  (from Makefile)" in repo.bd("gates", "detect")
     repo.bd("gates", "set", "test", "make test QUICK=1")
-    repo.write("Makefile", "test lint:\n\ttrue\n")
+    repo.write("Makefile", "test lint:\n\t./check\n")
     repo.bd("gates", "detect")
     assert [gate["run"] for gate in repo.json("gates")] == [None, "make lint", "make test QUICK=1"]
 

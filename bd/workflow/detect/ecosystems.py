@@ -156,6 +156,11 @@ ECOSYSTEMS = (
             Command("test", "sbt -batch test"),
         ],
     ),
+    Ecosystem(
+        "julia",
+        ("Project.toml",),
+        [Command("test", 'julia --project -e "using Pkg; Pkg.test()"', ("test/runtests.jl",))],
+    ),
     Ecosystem("lein", ("project.clj",), [Command("test", "lein test")], nests=True),
     Ecosystem(
         "dotnet",
@@ -177,6 +182,7 @@ ECOSYSTEMS = (
             Command("lint", "standardrb", (".standard.yml",)),
             Command("lint", "rubocop", (".rubocop.yml",)),
             Command("test", "rspec", (".rspec", "spec/spec_helper.rb", "spec/*_spec.rb")),
+            Command("test", "rspec", ("Gemfile",), r"gem .rspec"),
             Command("test", "rails test", ("bin/rails",)),
         ],
     ),
@@ -193,6 +199,7 @@ ECOSYSTEMS = (
             Command("lint", "vendor/bin/php-cs-fixer fix --dry-run", (".php-cs-fixer*.php",)),
             Command("test", "vendor/bin/pest", mention='"pestphp/pest"'),
             Command("test", "vendor/bin/phpunit", ("phpunit.xml*", "phpunit.dist.xml")),
+            Command("test", "vendor/bin/phpunit tests", mention='"phpunit/phpunit"'),
         ],
     ),
     Ecosystem(

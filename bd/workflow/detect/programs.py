@@ -20,7 +20,8 @@ CHECKERS = {
     "typecheck": r"mypy|(based)?pyright|pyrefly|ty check|pyre|tsc|tsgo|vue-tsc|svelte-check|astro check"
     r"|nux[it] typecheck|flow|deno check|go (build|vet)|cargo check|phpstan|psalm(\.phar)?|srb|steep|dialyzer",
     "lint": r"ruff(?! format)|flake8|pylint|pycodestyle|eslint|oxlint|biome (lint|check|ci)|xo|standard(rb)?|tslint"
-    r"|(next|ng|deno) lint|golangci-lint|go vet|staticcheck|clippy|rubocop|phpcs|php-cs-fixer|pint|shellcheck|credo",
+    r"|(next|ng|deno|vue-cli-service) lint|golangci-lint"
+    r"|go vet|staticcheck|clippy|rubocop|phpcs|php-cs-fixer|pint|shellcheck|credo",
     "test": r"pytest|py\.test|unittest|manage\.py test|jest|vitest|mocha|ava|tape?|uvu|jasmine|karma|node .*--test"
     r"|(bun|deno|go|cargo|ng|dotnet|mix|swift|dart|flutter|react-scripts|artisan) test|nextest|gotestsum|ginkgo"
     r"|rspec|minitest|phpunit|pest|ctest|bats",
@@ -72,6 +73,7 @@ def _mypy_ignores_errors(step: Step) -> bool:
 
 MYPY_CONFIGS = (("mypy.ini", "mypy"), (".mypy.ini", "mypy"), ("pyproject.toml", "tool", "mypy"), ("setup.cfg", "mypy"))
 _PYRIGHT_FILES = ("pyrightconfig.json", "pyproject.toml")
+_PYTEST_FILES = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 _ANY = r"\S+"
 _RUFF_FILES = ("pyproject.toml", "*ruff*.toml", ".ruff.toml")
 _RUFF_CHECK = "ruff(?! format)"
@@ -80,8 +82,13 @@ _FIXING_HOOKS = (
 )
 _LOOKS_ONLY = r"--check(-only|-formatted)?|--diff|--dry-run|--test|--verify-no-changes|--set-exit-if-changed|-c"
 _RULES = (
+    _Rule(WATCHES, "vitest", "--watch(=true)?(?! false)|-w", instead="--run"),
+    _Rule(WATCHES, "pytest", "-f", instead=""),
+    _Rule(WATCHES, "pytest", configured=_set_in("addopts.*--looponfail", *_PYTEST_FILES)),
+    _Rule(CANNOT_FAIL, "pytest", configured=_set_in("addopts.*--collect-only", *_PYTEST_FILES)),
+    _Rule(REWRITES, "vue-cli-service lint", unless="--no-fix", add="--no-fix"),
     _Rule(WATCHES, _ANY, r"--watch(All|-all)?(=true)?(?![ =]false)|--looponfail|--continuous", instead=""),
-    _Rule(WATCHES, "tsc|vue-tsc|mocha|ava|vitest|rollup|tsup", "-w", instead=""),
+    _Rule(WATCHES, "tsc|vue-tsc|mocha|ava|rollup|tsup", "-w", instead=""),
     _Rule(WATCHES, "vitest", "watch|dev", instead="run"),
     _Rule(WATCHES, "ng test", unless=r"--no-watch|--watch[= ]false", add="--watch=false"),
     _Rule(WATCHES, "karma start", unless=r"--single-run(=true)?", add="--single-run"),

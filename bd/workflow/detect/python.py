@@ -110,7 +110,7 @@ def candidates(folder: Folder, gate: str) -> Iterator[Candidate]:
         isolated.append(Candidate("hatch test", folder.named(name)))
     # A member may list pytest and have no test yet, which pytest takes for a failure.
     is_testless = gate == "test" and folder.path != "." and not folder.first(*_DEEP_TEST_FILES)
-    direct = [] if is_testless else list(_tools(folder, gate))
+    direct = [] if is_testless and not _config_of(folder, _TOOLS["test"][0]) else list(_tools(folder, gate))
     # A project's own environment is quicker than one that tox or nox builds, and theirs is surer than the PATH.
     has_environment = _manager(folder) or folder.find(".venv", "venv")
     yield from [*direct, *isolated] if has_environment else [*isolated, *direct]

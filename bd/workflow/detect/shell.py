@@ -46,7 +46,7 @@ class Step(NamedTuple):
 def split_script(script: str, folder: Folder, *, stops_on_error: bool = True) -> Iterator[Step]:
     """Each command, with the folder that `cd` has led to by then."""
     commands = _commands(script)
-    bare = _commands(re.sub(r"(?m)\|\| *(true|:|exit 0) *$", "", script))
+    bare = _commands(re.sub(r"(?m)\|\| *(true|:|exit 0|echo [^;&|\n]*) *$", "", script))
     is_plain = not any(after in ("||", "|", "&") or _KEYWORDS.intersection(words) for words, after in bare)
     outer: list[Folder] = []
     for index, (words, after) in enumerate(commands):

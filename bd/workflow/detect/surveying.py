@@ -16,6 +16,7 @@ from bd.workflow.detect.ecosystems import Ecosystem, ecosystems_of
 from bd.workflow.detect.folder import Detected, Folder
 from bd.workflow.detect.members import folders_below, is_aside
 from bd.workflow.detect.shell import Step
+from bd.workflow.detect.tasks import read_tasks
 from bd.workflow.modes import STANDARD_GATES
 
 _MOST_PARTS = 12
@@ -137,10 +138,17 @@ def _choices(project: _Project, gate: str) -> tuple[Choice | None, list[Choice]]
     task = choose(folder, gate, tasks)
     choices = [found for one in project.ecosystems if (found := choose(folder, gate, one.candidates(folder, gate)))]
     if not task and not choices:
-        hooks = folder.mentions(rf"id: *({programs.CHECKERS[gate]})", ".pre-commit-config.yaml")
-        hooked = [Candidate("pre-commit run --all-files", folder.named(hooks))] if hooks else []
-        task = choose(folder, gate, [*task_candidates(folder, "scripts", gate, ""), *hooked])
+        task = choose(folder, gate, _last_resorts(folder, gate))
     return task, choices
+
+
+def _last_resorts(folder: Folder, gate: str) -> Iterator[Candidate]:
+    yield from task_candidates(folder, "scripts", gate, "")
+    if hooks := folder.mentions(rf"id: *({programs.CHECKERS[gate]})", ".pre-commit-config.yaml"):
+        yield Candidate("pre-commit run --all-files", folder.named(hooks))
+    targets = read_tasks(folder, "make")
+    if gate == "test" and "check" in targets.scripts:  # GNU's name for the tests
+        yield Candidate("make check", targets.source)
 
 
 def _is_covered(folder: Folder, gate: str, choice: Choice, earlier: list[Step]) -> bool:
