@@ -32,7 +32,7 @@ class ClaimNews(NamedTuple):
 
 
 def news_of(ctx: Context, bead: Bead) -> ClaimNews:
-    return ClaimNews(bead, ctx.beads.blockers(bead.id) if bead.blocked else [], bool(ctx.replica.remotes()))
+    return ClaimNews(bead, ctx.beads.blockers(bead.id) if bead.blocked else [], network.could_share(ctx))
 
 
 def stage_taking(tx: Transaction, copy: WorkingCopy, bead_id: str, how: Claiming) -> Bead:

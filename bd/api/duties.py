@@ -12,6 +12,7 @@ from bd.text.times import parse_time
 from bd.tracker import leases
 from bd.tracker.context import Context
 from bd.tracker.network import is_shared as is_shared
+from bd.tracker.network import why_not_push
 
 
 class Duty(NamedTuple):
@@ -37,12 +38,7 @@ def check(ctx: Context, *, sync: bool = True) -> list[Duty]:
         if (lapse := _unnoted(ctx, bead))
     ]
     if sync and (unshared := _unshared_changes(ctx)):
-        message = f"{counted(unshared, 'change')} not shared"
-        if not is_shared(ctx):
-            message += (
-                f" (a first sync pushes the branch {ctx.workspace.branch}; `bd config set no-push true` opts out)"
-            )
-        duties.append(Duty("sync", None, message, "bd sync"))
+        duties += _sharing_duty(ctx, f"{counted(unshared, 'change')} not shared")
     return duties
 
 
@@ -50,10 +46,27 @@ def _unshared_changes(ctx: Context) -> int:
     """The changes that a sync from here would send. There are none without a remote, or with pushing off."""
     from bd.tracker.sync import sync_status
 
-    if ctx.config.flag("no_push") or ctx.home != ctx.workspace.usual_home:
+    if why_not_push(ctx) or ctx.home != ctx.workspace.usual_home:
         return 0
     status = sync_status(ctx)
     return status.unshared_changes if status.status == "unshared" else 0
+
+
+def _sharing_duty(ctx: Context, message: str) -> list[Duty]:
+    branch = ctx.sharing.branch
+    if not ctx.replica.get("push_refused"):
+        if not is_shared(ctx):
+            message += f" (a first sync pushes the branch {branch}; `bd config set no-push true` opts out)"
+        return [Duty("sync", None, message, "bd sync")]
+    from bd.git.provenance import is_published
+
+    if is_published(ctx.git, ctx.workspace.log_dir):
+        return []
+    message += (
+        f", and the remote refuses {branch}. Commit and push .beads/log/ with the code,"
+        " or set `sync.log-branch` to a name that it allows, or `no-push` to true"
+    )
+    return [Duty("sync", None, message, "git add .beads && git commit && git push")]
 
 
 def _unnoted(ctx: Context, bead: Bead) -> str:

@@ -11,6 +11,8 @@ from bd.tracker.context import Context
 if TYPE_CHECKING:
     from bd.model.arguments import Filters
     from bd.tracker.importing import ImportReport
+    from bd.tracker.incoming import Incoming
+    from bd.tracker.redacting import Redacted
     from bd.tracker.sync import SyncReport
 
 
@@ -35,6 +37,20 @@ def sync_status(ctx: Context) -> SyncReport:
     from bd.tracker import sync as syncing
 
     return syncing.sync_status(ctx)
+
+
+def incoming(ctx: Context, revision: str | None = None, *, accept: bool = False) -> Incoming:
+    """What the events held aside in this checkout, or those of a git revision, do to the beads. `accept` takes them."""
+    from bd.tracker.incoming import look
+
+    return look(ctx, revision, accept=accept)
+
+
+def redact(ctx: Context, text: str | None = None, *, rewrite: bool = False) -> Redacted:
+    """Take a text, or else every well-known secret, out of every clone that syncs. `rewrite` forces one push."""
+    from bd.tracker import redacting
+
+    return redacting.redact(ctx, text, rewrite=rewrite)
 
 
 def import_beads(

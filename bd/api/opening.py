@@ -12,6 +12,7 @@ from bd.ledger.clock import Clock, wall_clock
 from bd.store.workspace import find_workspace
 from bd.tracker import leases
 from bd.tracker.context import Context as Context
+from bd.tracker.health import notices as notices
 from bd.tracker.health import warnings as warnings
 from bd.tracker.leases import mark_present as mark_present
 from bd.tracker.leases import mark_touched as mark_touched
@@ -78,6 +79,18 @@ def attend(ctx: Context) -> list[str]:
     for _, claim in losses:
         leases.mark_announced(ctx, claim)
     return [leases.describe_loss(bead, claim) for bead, claim in losses]
+
+
+def explain_by_damage(ctx: Context, error: Exception) -> Exception:
+    """For an error that looks like our bug: if a damaged index is behind it, rebuild that and say so instead."""
+    from bd.store.integrity import index_differences
+
+    with contextlib.suppress(Exception):  # whatever goes wrong here, the first error is the one to see
+        if (journal := ctx.replica.journal) and index_differences(journal, ctx.replica.lock, None):
+            ctx.replica.rebuild()
+            hint = "Nothing is lost. Run the command again; if it was a write, first see whether it went through."
+            return StorageError("the index was damaged, and has been rebuilt", hint=hint)
+    return error
 
 
 def events_seen(ctx: Context) -> int:

@@ -9,10 +9,25 @@ from bd.skills.architect.backlog import NewSkillJson
 from bd.skills.architect.experience import Report, Statistics
 from bd.skills.architect.validation import Validation
 from bd.tracker.importing import ImportReport
+from bd.tracker.incoming import Incoming
+from bd.tracker.redacting import Redacted
 from bd.tracker.sync import SyncReport
 from bd.workflow.audit import Audit
 
 __all__ = [
-    "Architecture", "Audit", "Document", "ImportReport", "NewSkillJson", "NextStep", "Pattern", "ReflectionMetrics",
-    "Report", "RoutingMetrics", "Statistics", "SyncReport", "Validation",
+    "Architecture",
+    "Audit",
+    "Document",
+    "ImportReport",
+    "Incoming",
+    "NewSkillJson",
+    "NextStep",
+    "Pattern",
+    "Redacted",
+    "ReflectionMetrics",
+    "Report",
+    "RoutingMetrics",
+    "Statistics",
+    "SyncReport",
+    "Validation",
 ]  # fmt: skip

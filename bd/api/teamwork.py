@@ -77,7 +77,7 @@ def hand_off(
 
 def awaits_sync(ctx: Context) -> bool:
     """Whether a change that is meant for other agents has yet to reach the remote."""
-    return bool(ctx.replica.remotes()) and not ctx.config.local_only and any_unshared(ctx.replica)
+    return network.could_share(ctx) and any_unshared(ctx.replica)
 
 
 def agent(ctx: Context, name: str, *, code: str = "AGENT_NOT_FOUND") -> Profile:

@@ -148,7 +148,15 @@ class App:
     def close(self) -> None:
         self.end_progress()
         if self._opened:
+            from bd.api.opening import notices
+
             self._opened.__exit__()
+            self.warn(*notices(self._opened))
+
+    def explain(self, error: Exception) -> Exception:
+        from bd.api.opening import explain_by_damage
+
+        return explain_by_damage(self._opened, error) if self._opened else error
 
     def print_json(self, value: object) -> None:
         from bd.views.json_text import json_text

@@ -8,6 +8,7 @@ from bd.cli import table
 from bd.cli.app import App
 from bd.cli.arguments import Arguments
 from bd.cli.declaring import Command, Group
+from bd.errors import BdError
 
 
 def dispatch(app: App, arguments: Arguments) -> None:
@@ -65,10 +66,12 @@ def _run(app: App, arguments: Arguments, command: Command) -> None:
         keywords = {one.name: one.value(values) for one, values in given.items() if one.name}
         app.enter_directory()
         result = command.run(app, **keywords)
+        if result is not None and app.json:
+            app.print_json(result)
     except Exception as error:
+        if not isinstance(error, BdError | OSError | UnicodeEncodeError) and (cause := app.explain(error)) is not error:
+            raise cause from None
         if command.on_error:
             raise command.on_error(app, error, keywords) from None
         raise
-    if result is not None and app.json:
-        app.print_json(result)
     return None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from bd.doctor import graph_checks, log_checks, setup_checks, snapshot_checks, storage_checks, work_checks
 from bd.doctor.report import Check, Finding, Report
 from bd.errors import BdError, InvalidFile, InvalidInput
-from bd.ledger.lock import LockTimeout
+from bd.ledger.lock import LockTimeout, long_lock
 from bd.model.config import Config
 from bd.store.workspace import Workspace
 from bd.tracker.context import NO_CONFIG, Context, load_config
@@ -55,6 +55,7 @@ def _checks(progress: Progress | None) -> list[tuple[str, str, Examination]]:
         ("Cycles", "Beads", graph_checks.check_cycles),
         ("Double claims", "Beads", work_checks.check_double_claims),
         ("Leases", "Beads", work_checks.check_leases),
+        ("Clocks", "Beads", storage_checks.check_clocks),
         ("Ignore rules", "Sharing", setup_checks.check_ignored),
         ("Unshared events", "Sharing", setup_checks.check_unshared),
         ("Upstream database", "Leftovers", setup_checks.check_leftovers),
@@ -81,13 +82,13 @@ def _run(ctx: Context, name: str, category: str, examination: Examination, *, fi
 @contextlib.contextmanager
 def _turn_to_repair(ctx: Context) -> Iterator[None]:
     """Two that find the same fault would both repair it. This is not the write lock: other writers go on meanwhile."""
-    from filelock import FileLock, Timeout
+    from filelock import Timeout
 
     if ctx.home is None:  # there is nowhere to put a lock, and the journal's check says so
         yield
         return
     try:
-        with FileLock(os.path.join(ctx.home, "doctor.lock"), timeout=_PATIENCE):
+        with long_lock(os.path.join(ctx.home, "doctor.lock"), timeout=_PATIENCE):
             yield
     except Timeout:
         raise LockTimeout(

@@ -17,8 +17,9 @@ from bd.doctor.report import Finding
 from bd.errors import InvalidFile
 from bd.git.run import line_of
 from bd.ledger.events import Damage, Event, claimed_id, read_events
-from bd.store.commits import unknown_among
-from bd.store.integrity import log_again
+from bd.store.commits import held_aside, unknown_among
+from bd.store.integrity import log_again, read_again
+from bd.store.team import Team
 from bd.text.display import counted
 from bd.text.files import read_bytes, write_atomically
 from bd.text.jsonl import numbered_lines
@@ -67,8 +68,16 @@ def check_log(ctx: Context) -> Finding:
     return Finding("error", message, problems, fix, lambda: [_repair(ctx, path) for path in repairable])
 
 
+def _admitted(ctx: Context, events: list[Event]) -> list[Event]:
+    """As the store would take them in: redacted, and less those that it holds aside."""
+    held = {event_id for event_ids in held_aside(ctx.replica).values() for event_id in event_ids}
+    if redactions := ctx.replica.redactions():
+        events = [*map(redactions.event, events)]
+    return [event for event in events if event.id not in held]
+
+
 def _not_taken_in(ctx: Context, events: list[Event]) -> int:
-    unknown = partial(unknown_among, ctx.replica, [event.id for event in events])
+    unknown = partial(unknown_among, ctx.replica, [event.id for event in _admitted(ctx, events)])
     if ctx.home and unknown():
         with ctx.replica.locked():  # a writer logs its event just before it commits the index
             return len(unknown())
@@ -76,12 +85,13 @@ def _not_taken_in(ctx: Context, events: list[Event]) -> int:
 
 
 def _in_git(ctx: Context, path: str) -> tuple[bytes | None, list[bytes]]:
-    """The file as HEAD has it, and as every commit that changed it left it."""
+    """The file as HEAD has it, and as every commit of the team's that changed it left it."""
     if not ctx.workspace.checkout:
         return None, []
     git = ctx.git
     name = git.relative(path)
-    commits = line_of(git.query("rev-list", "--all", "--full-history", "--", f":(literal){name}")) or ""
+    tips = Team(ctx.workspace, git, ctx.sharing).branches.tips or ["--all"]
+    commits = line_of(git.query("rev-list", *tips, "--full-history", "--", f":(literal){name}")) or ""
     head, *earlier = (git.query("cat-file", "blob", f"{commit}:{name}") for commit in ("HEAD", *commits.split()))
     return None if head.code else head.stdout, [found.stdout for found in earlier if not found.code]
 
@@ -89,11 +99,11 @@ def _in_git(ctx: Context, path: str) -> tuple[bytes | None, list[bytes]]:
 def _repair(ctx: Context, path: str) -> str:
     committed, history = _in_git(ctx, path)
     display = ctx.workspace.display
+    read_again(ctx.replica, path)
     with ctx.replica.locked():
         data = read_bytes(path)
         events, damage = _read(data)
         if not damage:
-            ctx.replica.take(lambda intake: intake.take(events, logged=True))
             return f"Read {display(path)} again"
         base = data if committed is None else committed
         staying, unreadable = _read(base)
@@ -101,7 +111,7 @@ def _repair(ctx: Context, path: str) -> str:
         content = (separate(base, {line.line for line in unreadable})[0] or b"\n") if unreadable else base
         numbers = {line.line for line in damage}
         place = set_aside(path, separate(data, numbers)[1])
-        found = [*events, *staying, *(event for version in history for event in _read(version)[0])]
+        found = _admitted(ctx, [*events, *(event for version in history for event in _read(version)[0])])
         claimed = [claimed_id(line) for number, line in numbered_lines(data) if number in numbers]
         recovered = log_again(ctx.replica, path, found, claimed, {event.id for event in staying})
         write_atomically(path, content)
@@ -113,7 +123,7 @@ def _repair(ctx: Context, path: str) -> str:
 
 
 def check_branch(ctx: Context) -> Finding:
-    branch = ctx.workspace.branch
+    branch = ctx.sharing.branch
     if damage := [str(Damage(*row)) for row in ctx.replica.damage(branch)]:
         fix = (
             f"Revert the commit that changed them on {branch}, then run `bd sync` in each clone to send what it lacks."

@@ -13,6 +13,7 @@ from bd.store.snapshot import SNAPSHOT_FILES
 from bd.text.display import counted
 from bd.text.files import read_bytes, write_atomically
 from bd.tracker.context import load_config
+from bd.tracker.network import why_not_push
 from bd.tracker.sync import TIMEOUT, choose_remote, sync_status
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def check_config(ctx: Context) -> Finding:
         config = load_config(workspace, ctx.env)
         for name in ("json", "no_push", "no_git_ops", "export.auto", "create.require_description"):
             config.flag(name)
+        ctx.sharing.is_off  # noqa: B018
         config.number("sync.timeout", TIMEOUT)
         config.lease_minutes  # noqa: B018
         choose_remote(ctx)
@@ -86,7 +88,7 @@ def check_unshared(ctx: Context) -> Finding:
         return Finding("ok", f"{place} had every event at the last fetch")
     details = [f"about {', '.join(report.unshared_beads)}"] if report.unshared_beads else []
     details += [f"the claim on {bead} is provisional" for bead in report.provisional]
-    fix = "Commit .beads/log/, since pushing is turned off." if ctx.config.flag("no_push") else "Run `bd sync`."
+    fix = f"Commit .beads/log/, since {why}." if (why := why_not_push(ctx)) else "Run `bd sync`."
     return Finding("warning", f"{counted(report.unshared, 'event')} not yet on {place}", details, fix)
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from bd.doctor.aside import set_aside
 from bd.doctor.report import Finding
 from bd.errors import StorageError
+from bd.ledger.clock import TOLERANCE
+from bd.store.commits import ahead_of, unknown_among
 from bd.store.intake import Progress
-from bd.store.integrity import index_differences, only_in_index, read_journal
+from bd.store.integrity import index_differences
+from bd.store.mending import Reading
+from bd.store.mishaps import Mishap
 from bd.text.display import counted
-from bd.text.files import write_atomically
+from bd.text.times import format_time
 from bd.tracker.context import Context
 
 
@@ -17,46 +20,52 @@ def check_journal(ctx: Context) -> Finding:
         fix = "Allow writing to the working tree, and free some disk space."
         return Finding("warning", "nothing can be written here, so the tracker can only be read", fix=fix)
     with ctx.replica.locked():
-        size = journal.size()
-    damage: list[str] = []
-    source = ctx.workspace.display(journal.path)
-    events = read_journal(journal, size, lambda at, _, cause: damage.append(f"{source}, at byte {at}: {cause}"))
-    count = sum(1 for _ in events)
-    if not damage:
-        return Finding("ok", f"{counted(count, 'event')}, all intact")
-    fix = "`bd doctor --fix` sets them aside, and restores their events from the index, the log and the shared branch."
-    return Finding("error", f"{counted(len(damage), 'line')} cannot be read", damage, fix, lambda: rebuild(ctx))
+        reading = Reading(journal)
+        if reading.unreadable or reading.tail:  # as any command would have, had it come across them
+            ctx.replica.rebuild()
+    if (mishap := Mishap.of(journal)) is None:
+        return Finding("ok", f"{counted(len(reading.sound), 'event')}, all intact")
+    if lost := mishap.lost(lambda event_ids: unknown_among(ctx.replica, event_ids)):
+        message = (
+            f"it was damaged, and {counted(len(lost), 'event')} cannot be found in the index, the log or the branch"
+        )
+        fix = (
+            "`bd sync`, or a branch or backup that has their log files, brings them back."
+            f" To give them up, delete {ctx.workspace.display(mishap.path)}."
+        )
+        return Finding("error", message, [*mishap.done, *(f"lost: event {event_id}" for event_id in lost)], fix)
+
+    def dismiss() -> list[str]:
+        assert mishap
+        mishap.dismiss()
+        return mishap.done
+
+    fix = "Check the disk. `bd doctor --fix` ends this report."
+    return Finding("error", "it was damaged, and has been mended with nothing lost", mishap.done, fix, dismiss)
 
 
 def check_index(ctx: Context, progress: Progress | None = None) -> Finding:
     if not (journal := ctx.replica.journal):
         return Finding("ok", "built in memory for each command")
     try:
-        differences = index_differences(ctx.replica, journal, progress)
+        differences = index_differences(journal, ctx.replica.lock, progress)
     except StorageError as error:
         return Finding("warning", error.message, fix=error.hint)
     if not differences:
         return Finding("ok", f"{counted(ctx.select().count(), 'bead')}, the same as in one built afresh")
-    fix = "`bd doctor --fix` builds it again."
-    return Finding("error", "it differs from one built afresh", differences, fix, lambda: rebuild(ctx))
+
+    def rebuild() -> list[str]:
+        ctx.replica.rebuild()
+        return ["Rebuilt the index"]
+
+    return Finding(
+        "error", "it differs from one built afresh", differences, "`bd doctor --fix` builds it again.", rebuild
+    )
 
 
-def rebuild(ctx: Context) -> list[str]:
-    """Make the journal whole, from the index if need be, and only then build the index again from it."""
-    replica = ctx.replica
-    done = []
-    with replica.locked():
-        assert replica.journal
-        unreadable: list[bytes] = []
-        events = read_journal(replica.journal, replica.journal.size(), lambda _, line, __: unreadable.append(line))
-        lines = {event.id: event.line for event in events}
-        restored = [event.line for event in only_in_index(replica, lines)]
-        if unreadable:
-            place = set_aside(replica.journal.path, b"\n".join(unreadable) + b"\n")
-            done.append(f"Set {counted(len(unreadable), 'line')} aside in {ctx.workspace.display(place)}")
-        if restored:
-            done.append(f"Restored {counted(len(restored), 'event')} from the index")
-        if unreadable or restored:
-            write_atomically(replica.journal.path, b"".join(line + b"\n" for line in (*lines.values(), *restored)))
-        replica.rebuild()
-    return [*done, "Rebuilt the index"]
+def check_clocks(ctx: Context) -> Finding:
+    if not (wild := ahead_of(ctx.replica, ctx.now() + TOLERANCE)):
+        return Finding("ok", "no event is dated in the future")
+    details = [f"{bead_id}: by {actor}, dated {format_time(time)[:10]}" for bead_id, actor, time in wild]
+    fix = "Correct that clock, or this one. Later edits with bd count all the same; those from issues.jsonl do not."
+    return Finding("warning", f"a clock or a date was far ahead on {counted(len(wild), 'bead')}", details, fix)

@@ -64,11 +64,16 @@ def make_event(ops: list[Json], *, stamp: int, time: int, actor: str) -> Event:
 
 def claimed_id(line: bytes) -> str:
     """The id that a line starts with, unchecked."""
-    return line[len(_OPENING) : _ID_END].decode("ascii", "replace")
+    return line.lstrip()[len(_OPENING) : _ID_END].decode("ascii", "replace")
+
+
+def own_digest(line: bytes) -> str:
+    """The id that a line should start with."""
+    return digest(line[_BODY_START:])
 
 
 def is_intact(line: bytes) -> bool:
-    return line.startswith(_OPENING) and digest(line[_BODY_START:]) == claimed_id(line)
+    return line.startswith(_OPENING) and line[_ID_END:_BODY_START] == b'",' and own_digest(line) == claimed_id(line)
 
 
 def parse_event(line: bytes) -> Event:

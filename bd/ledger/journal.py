@@ -6,11 +6,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
-from bd.text import limits
-from bd.text.files import patiently
+from bd.text.files import patiently, shared, signature, sync
 
 # Announces that the next N bytes stand or fall together.
-_BATCH = b'{"batch":'
+BATCH = b'{"batch":'
 
 
 def sync_folder(path: str) -> None:
@@ -18,7 +17,7 @@ def sync_folder(path: str) -> None:
     if os.name == "posix":
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync(descriptor)
         finally:
             os.close(descriptor)
 
@@ -28,12 +27,17 @@ class Journal:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self.mishap_path = f"{path}.mended"
 
     def size(self) -> int:
         try:
             return os.path.getsize(self.path)
         except OSError:
             return 0
+
+    def mark(self) -> str:
+        """It changes with any write, even one that keeps the size."""
+        return signature(self.path)
 
     def bookmark(self, position: int) -> tuple[int, str]:
         """A position and the bytes before it, by which a reader can tell that the file was cut or replaced."""
@@ -52,7 +56,7 @@ class Journal:
             for line in file:
                 if not line.endswith(b"\n"):
                     return
-                if line.startswith(_BATCH) and (length := line[len(_BATCH) :].rstrip(b"}\r\n")).isdigit():
+                if line.startswith(BATCH) and (length := line[len(BATCH) :].rstrip(b"}\r\n")).isdigit():
                     if start + len(line) + int(length) > size:
                         return
                     yield start + len(line) - 1, b""
@@ -62,7 +66,7 @@ class Journal:
 
     def append(self, lines: Sequence[bytes]) -> int:
         """Add lines, whole or not at all, and return the position of the first. Call `flush` to make them durable."""
-        header = b"%s%d}\n" % (_BATCH, sum(map(len, lines)) + len(lines)) if len(lines) > 1 else b""
+        header = b"%s%d}\n" % (BATCH, sum(map(len, lines)) + len(lines)) if len(lines) > 1 else b""
         start = self.size()
         try:
             with self._open("ab") as file:
@@ -75,19 +79,9 @@ class Journal:
             sync_folder(os.path.dirname(self.path))
         return start + len(header)
 
-    def end_last_line(self) -> None:
-        """Put back the line end that an editor took from a whole last event, which would else pass for torn."""
-        from bd.ledger.events import is_intact
-
-        size = self.size()
-        if size and next(self.read([(size - 1, 1)])) != b"\n":
-            start = max(size - limits.LINE_BYTES - 1, 0)
-            if is_intact(next(self.read([(start, size - start)])).rpartition(b"\n")[2]):
-                self.append([b""])
-
     def flush(self) -> None:
         with self._open("ab") as file:
-            os.fsync(file.fileno())
+            sync(file.fileno())
 
     def cut(self, size: int) -> None:
         if self.size() > size:
@@ -101,4 +95,4 @@ class Journal:
                 yield file.read(length)
 
     def _open(self, mode: str) -> BinaryIO:
-        return patiently(lambda: open(self.path, mode))  # type: ignore[return-value]
+        return patiently(lambda: open(self.path, mode, opener=shared))  # type: ignore[return-value]

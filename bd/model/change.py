@@ -93,8 +93,8 @@ class Change:
         self.add("claim", bead_id, claim=claim, after=after, **who, lease=lease_minutes, seen=seen, takeover=takeover)
         return claim
 
-    def confirm(self, bead_id: str, claim: str, after: str) -> None:
-        self.add("confirm", bead_id, claim=claim, after=after)
+    def confirm(self, bead_id: str, claim: str, after: str, remote: str | None = None) -> None:
+        self.add("confirm", bead_id, claim=claim, after=after, remote=remote)
 
     def renew(self, bead_id: str, claim: str) -> None:
         self.add("renew", bead_id, claim=claim)

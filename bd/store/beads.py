@@ -25,7 +25,8 @@ CHILD_IDS = f"""SELECT source FROM edges WHERE target = ? AND type = '{PARENT}'
     UNION SELECT id FROM beads b WHERE id > ? AND id < ? AND instr(substr(id, ?), '.') = 0 AND NOT {HAS_PARENT}"""
 LAST_CHARACTER = "\U0010ffff"
 
-_LOAD = "SELECT record, detail, blocked FROM {} JOIN documents d USING (n)"
+# json() has SQLite find a damaged value while the index can still be rebuilt and the read repeated.
+_LOAD = "SELECT json(record), json(detail), blocked FROM {} JOIN documents d USING (n)"
 # What a script prints when it has no id to give. These must not pass for the start of one.
 _NO_VALUE = ("null", "none", "nil", "undefined", "nan", "true", "false")
 _SUFFIX_CHARACTERS = 6

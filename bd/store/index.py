@@ -9,11 +9,11 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bd.text.files import patiently
+from bd.text.files import patiently, touch
 from bd.version import __version__
 
 # Raise this when the schema or the fold changes within a release.
-REVISION = 9
+REVISION = 10
 # Each release has its own file, so that two of them on one machine do not keep rebuilding each other's.
 FILE_NAME = f"index-{__version__}-{REVISION}.sqlite3"
 _LOG_BYTES = 1024 * 1024
@@ -110,6 +110,18 @@ def sql_list(words: tuple[str, ...]) -> str:
     return "(" + ", ".join(f"'{word}'" for word in words) + ")"
 
 
+def not_private(types: list[str]) -> tuple[str, ...]:
+    """A condition on `events`, then its arguments: the event is about no bead of these types."""
+    if not types:
+        return ("1",)
+    beads = f"SELECT b.id FROM beads b WHERE lower(type) {IN_LIST} OR (ephemeral AND 'wisp' {IN_LIST})"
+    return f"events.id NOT IN (SELECT event FROM ops WHERE space = '' AND key IN ({beads}))", *[json.dumps(types)] * 2
+
+
+class Damaged(sqlite3.DatabaseError):
+    """Damage that SQLite cannot see, since its own structure is whole."""
+
+
 def is_damaged(error: sqlite3.Error) -> bool:
     """True for a failure that a rebuild would cure."""
     name = getattr(error, "sqlite_errorname", "")
@@ -120,9 +132,13 @@ def is_damaged(error: sqlite3.Error) -> bool:
         "invalid fts5",
         "Could not decode",
         "unsupported file",
+        "malformed JSON",
+        "no such column",
     )
-    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")) or any(
-        symptom in str(error) for symptom in symptoms
+    return (
+        isinstance(error, Damaged)
+        or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ"))
+        or any(symptom in str(error) for symptom in symptoms)
     )
 
 
@@ -143,17 +159,24 @@ class Index:
     @classmethod
     def create(cls, path: str | None) -> Index:
         """Start afresh. The caller holds the lock."""
+        from bd.store.fitness import is_on_network_drive, require_capable_sqlite
+
+        require_capable_sqlite()
         if path:
             for suffix in ("", "-wal", "-shm", "-journal"):
                 with contextlib.suppress(FileNotFoundError):
                     patiently(lambda doomed=path + suffix: os.unlink(doomed))  # type: ignore[misc]
+            touch(path)  # SQLite gives its other files the permissions of this one
         index = cls(path)
         index.db.executescript(f"BEGIN;{_SCHEMA}COMMIT;")
+        if path and is_on_network_drive(path):
+            index.set("on_network_drive", True)
         return index
 
     def share(self) -> None:
         """Let readers go on beside a writer. A new index is filled first, since the log would write it all twice."""
-        self.db.execute("PRAGMA journal_mode=WAL")
+        if not self.get("on_network_drive"):
+            self.db.execute("PRAGMA journal_mode=WAL")
 
     def was_replaced(self) -> bool:
         try:
@@ -166,7 +189,10 @@ class Index:
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self.rows("SELECT value FROM meta WHERE key = ?", (key,))
-        return json.loads(found[0][0]) if found else default
+        try:
+            return json.loads(found[0][0]) if found else default
+        except (ValueError, TypeError):
+            raise Damaged(f"the value of {key} is not JSON") from None
 
     def set(self, key: str, value: object) -> None:
         self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))

@@ -6,17 +6,31 @@ import contextlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
-from bd.ledger.clock import LATEST_OBSERVED
+from bd.ledger.clock import TOLERANCE, wall_clock
 from bd.ledger.events import FORMAT_VERSION, Damage, Event, parse_event
 from bd.ledger.journal import Journal
-from bd.model.fold.ops import Op, subject_of
+from bd.model.fold.ops import BEADS, ELSEWHERE, Op, as_written, subject_of
 from bd.store.index import Index
+from bd.text.files import shared
+from bd.text.jsonl import Json, compact
+
+if TYPE_CHECKING:
+    from bd.model.redaction import Redactions
 
 Progress = Callable[[str, int, int], None]
 
 _CHUNK = 1000
 _FOLD_BYTES = 4 * 1024 * 1024  # of events held in memory before they are folded
+
+
+def known_redactions(index: Index) -> Redactions | None:
+    if not (stored := index.get("redactions")):
+        return None
+    from bd.model.redaction import Redactions
+
+    return Redactions(stored)
 
 
 class Intake:
@@ -29,7 +43,34 @@ class Intake:
         self._progress = progress
         self._unfolded: dict[tuple[str, str], list[Op]] = {}
         self._unfolded_bytes = 0
-        self._clock: int = index.get("clock", 0)
+        self.journal_path = journal.path if journal else None
+        # A stamp beyond this is a wild clock's or a mistyped date's. It is the business of its own bead alone.
+        self._horizon = wall_clock() + TOLERANCE
+        self._clock: int = clock if (clock := index.get("clock", 0)) <= self._horizon else 0
+        self._addresses: list[str] = index.get("addresses", [])
+        self._redactions = known_redactions(index)
+
+    def redacted(self, event: Event) -> Event:
+        return self._redactions.event(event) if self._redactions else event
+
+    def know_team_as(self, addresses: list[str]) -> None:
+        """A confirmation that names any other address was made elsewhere, so it counts for less."""
+        if (addresses := sorted(set(addresses))) == self._addresses:
+            return
+        self._fold()
+        self._addresses = addresses
+        self.index.set("addresses", addresses)
+        sql = """SELECT rowid, key, body FROM ops WHERE body LIKE '{"do":"confirm",%' AND space = ''"""
+        for row, bead_id, text in self.index.rows(sql):
+            if (body := self._as_folded(json.loads(text))) != json.loads(text):
+                self.index.db.execute("UPDATE ops SET body = ? WHERE rowid = ?", (compact(body), row))
+                self._unfolded.setdefault((BEADS, bead_id), [])
+
+    def _as_folded(self, body: Json) -> Json:
+        if body["do"] != "confirm":
+            return body
+        body = as_written(body)
+        return body | {ELSEWHERE: True} if "remote" in body and body["remote"] not in self._addresses else body
 
     def replay_journal(self, *, owed_to_log: bool) -> None:
         """Index what the journal has and the index lacks: a write under way, or one whose writer died."""
@@ -44,6 +85,8 @@ class Intake:
                     try:
                         event = parse_event(line)
                         placed[event.id] = event, position
+                        if self.redacted(event) is not event:  # an earlier release shares the journal
+                            self._want_purge()
                     except ValueError as error:
                         self.report(self._journal.path)(Damage("journal, at byte", position, str(error)))
                 end = position + len(line) + 1
@@ -52,7 +95,7 @@ class Intake:
             if owed_to_log:
                 self.index.db.executemany("INSERT INTO own VALUES (?, '', 1)", [(seq,) for seq in added])
         if torn := self._journal.size() - end:
-            with contextlib.suppress(OSError), open(f"{self._journal.path}.torn", "ab") as remains:
+            with contextlib.suppress(OSError), open(f"{self._journal.path}.torn", "ab", opener=shared) as remains:
                 remains.writelines([*self._journal.read([(end, torn)]), b"\n"])
             self._journal.cut(end)
 
@@ -63,7 +106,7 @@ class Intake:
     def take(self, events: Iterable[Event], *, shared: bool = False, logged: bool = False) -> None:
         """Add the events that are new, and note where all of them were seen."""
         db = self.index.db
-        stream: Iterator[Event] = iter(events)
+        stream: Iterator[Event] = map(self.redacted, events)
         while chunk := {event.id: event for event in islice(stream, _CHUNK)}:
             known = self.known(list(chunk))
             seen_again = [(seq,) for seq in known.values()]
@@ -93,12 +136,13 @@ class Intake:
                 self.index.set("later_format", event.version)
             for place, body in enumerate(event.ops):
                 if subject := subject_of(body):
-                    op = Op(event.stamp, event.id, place, event.time, event.actor, body)
+                    op = Op(event.stamp, event.id, place, event.time, event.actor, self._as_folded(body))
                     self._unfolded.setdefault(subject, []).append(op)
+                    if subject[0] == "redaction" and op.do == "put":
+                        self._learn_redaction(subject[1], body["fields"])
             self._unfolded_bytes += len(event.line)
-            # A record's own date is the business of that bead alone, or one typo would set everyone's clock.
-            if event.ops and event.ops[0].get("do") != "version":
-                self._clock = max(self._clock, min(event.stamp, LATEST_OBSERVED))
+            if event.ops and event.ops[0].get("do") != "version" and event.stamp <= self._horizon:
+                self._clock = max(self._clock, event.stamp)
         self.index.db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", events)
         if self._unfolded_bytes > _FOLD_BYTES:
             self._fold()
@@ -106,6 +150,18 @@ class Intake:
         if self._progress and self.new_events >= _CHUNK:
             self._progress("Reading events", self.new_events, 0)
         return range(first, first + len(placed))
+
+    def _learn_redaction(self, key: str, fields: Json) -> None:
+        from bd.model.redaction import Redactions
+
+        self._redactions = self._redactions or Redactions()
+        if self._redactions.add(key, fields):
+            self.index.set("redactions", self._redactions.stored())
+            self._want_purge()
+
+    def _want_purge(self) -> None:
+        """Noted in the same transaction, so that a purge which is killed is taken up again."""
+        self.index.set("purge_due", True)
 
     def report(self, path: str) -> Callable[[Damage], None]:
         """Where to send the damage found in the file at `path`."""
@@ -131,6 +187,8 @@ class Intake:
             if self.new_events:
                 self._journal.flush()
             self.index.set("journal", self._journal.bookmark(self._journal.size()))
+            is_due = self.index.get("purge_due")  # then no reader may take the index for fresh
+            self.index.set("journal_mark", "" if is_due else self._journal.mark())
 
     def _fold(self) -> None:
         if self._unfolded:

@@ -10,8 +10,9 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 
 from bd.errors import StorageError
-from bd.ledger.events import Event, make_event, parse_event
+from bd.ledger.events import Event, parse_event
 from bd.ledger.journal import Journal
+from bd.ledger.lock import WriteLock
 from bd.store import substrings
 from bd.store.index import FILE_NAME, IN_LIST, Index
 from bd.store.intake import Intake, Progress
@@ -34,27 +35,12 @@ _FULL_TEXT = ("substrings", "topics", "record_words")
 _MOST_NAMED = 5
 
 
-def _lines(journal: Journal, size: int) -> Iterator[tuple[int, bytes]]:
-    end = 0
+def _events_before(journal: Journal, size: int) -> Iterator[Event]:
     for position, line in journal.lines():
         if position >= size:
             return
-        end = position + len(line) + 1
-        yield position, line
-    if end < size:  # a damaged batch header stops the journal's own reader short
-        for line in b"".join(journal.read([(end, size - end)])).split(b"\n"):
-            yield end, line
-            end += len(line) + 1
-
-
-def read_journal(journal: Journal, size: int, report: Callable[[int, bytes, str], None]) -> Iterator[Event]:
-    """The sound events in the first `size` bytes. Others are reported with their position, content and fault."""
-    for position, line in _lines(journal, size):
-        if line:
-            try:
-                yield parse_event(line)
-            except ValueError as error:
-                report(position, line, str(error))
+        with contextlib.suppress(ValueError):
+            yield parse_event(line)
 
 
 def _differences(db: sqlite3.Connection) -> Iterator[str]:
@@ -73,49 +59,38 @@ def _differences(db: sqlite3.Connection) -> Iterator[str]:
             yield f"{name}: {', '.join(keys[:_MOST_NAMED])}" + (", ..." if len(keys) > _MOST_NAMED else "")
 
 
-def _compare(replica: Replica, journal: Journal, folder: str, progress: Progress | None) -> list[str]:
+def _compare(journal: Journal, lock: Callable[[], WriteLock], folder: str, progress: Progress | None) -> list[str]:
     """It works on a copy, so that writers wait only while that is taken."""
     copy = os.path.join(folder, "live")
-    with replica.locked():
+    with lock():
         size = journal.size()
         live = sqlite3.connect(os.path.join(os.path.dirname(journal.path), FILE_NAME))
         with contextlib.closing(live), contextlib.closing(sqlite3.connect(copy)) as target:
             live.backup(target)
     with contextlib.closing(Index(copy)) as copied:
         substrings.catch_up(copied)
+        addresses, size = copied.get("addresses", []), copied.get("journal", [size])[0]
     with contextlib.closing(Index.create(os.path.join(folder, "fresh"))) as fresh:
         with fresh.transaction():
             intake = Intake(fresh, None, progress)
-            intake.take(read_journal(journal, size, lambda *_: None))
+            intake.know_team_as(addresses)
+            intake.take(_events_before(journal, size))
             intake.finish()
             substrings.catch_up(fresh)
         fresh.db.execute("ATTACH ? AS live", (copy,))
         return list(_differences(fresh.db))
 
 
-def index_differences(replica: Replica, journal: Journal, progress: Progress | None) -> list[str]:
+def index_differences(journal: Journal, lock: Callable[[], WriteLock], progress: Progress | None) -> list[str]:
     """How the index in use differs from a second one, built from the journal. StorageError if there is no room."""
     try:
         with tempfile.TemporaryDirectory(prefix="bd-doctor-") as folder:
-            return _compare(replica, journal, folder, progress)
+            return _compare(journal, lock, folder, progress)
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_CANTOPEN")):
             message = f"no second index could be built to compare it with: {error}"
             raise StorageError(message, hint="Free some space in the temporary folder.") from None
         return [f"it cannot be read: {error}"]
-
-
-def only_in_index(replica: Replica, journalled: Iterable[str]) -> Iterator[Event]:
-    """The index holds all that an event is made of, and the hash proves that the result is the original."""
-    lacking = {row[0] for row in replica.rows("SELECT id FROM events")}.difference(journalled)
-    sql = f"SELECT event, stamp, time, actor, body FROM ops WHERE event {IN_LIST} ORDER BY event, position"
-    parts: dict[tuple[str, int, int, str], list[str]] = {}
-    for event_id, stamp, time, actor, body in replica.rows(sql, (json.dumps([*lacking]),)):
-        parts.setdefault((event_id, stamp, time, actor), []).append(body)
-    for (event_id, stamp, time, actor), bodies in parts.items():
-        event = make_event([*map(json.loads, bodies)], stamp=stamp, time=time, actor=actor)
-        if event.id == event_id:
-            yield event
 
 
 def log_again(replica: Replica, path: str, found: list[Event], claimed: Iterable[str], staying: set[str]) -> int:
@@ -133,6 +108,19 @@ def log_again(replica: Replica, path: str, found: list[Event], claimed: Iterable
     count: int = replica.rows("SELECT count(*) FROM own WHERE missing AND path = ''")[0][0]
     replica.append([])
     return count
+
+
+def read_again(replica: Replica, path: str) -> None:
+    """Have a log file that was changed in place go through the door, as a new one would."""
+
+    def forget(intake: Intake) -> None:
+        intake.index.db.execute(
+            "UPDATE files SET signature = 'unsettled' WHERE folder = ? AND name = ?", os.path.split(path)
+        )
+        intake.index.db.execute("DELETE FROM meta WHERE key > 'hot:' AND key < 'hot;'")
+
+    replica.take(forget)
+    replica.refresh()
 
 
 def created_more_than_once(replica: Replica) -> list[str]:

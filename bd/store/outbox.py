@@ -9,12 +9,26 @@ import os
 from bd.git import repository
 from bd.git.layout import branch_marks
 from bd.git.run import Git
-from bd.ledger.events import claimed_id
+from bd.ledger.events import claimed_id, is_intact
 from bd.ledger.journal import Journal
 from bd.ledger.logfiles import FILE_BYTES, LogWriter, OpenFile
-from bd.store.index import Index
+from bd.store.index import Damaged, Index, not_private
 from bd.store.workspace import Workspace
+from bd.text.files import shared
 from bd.text.times import DAY, SECOND, parse_time
+
+RECEIPTS = "logged"
+
+
+def read_receipts(home: str) -> dict[str, str]:
+    """The file that each of this clone's events was last written to."""
+    places: dict[str, str] = {}
+    with contextlib.suppress(OSError), open(os.path.join(home, RECEIPTS), "rb") as receipts:
+        for line in receipts:
+            with contextlib.suppress(ValueError, TypeError):
+                path, event_ids = json.loads(line)
+                places |= dict.fromkeys(map(str, event_ids), str(path))
+    return places
 
 
 def _name_of(path: str) -> str:
@@ -40,16 +54,12 @@ class Outbox:
         self._git = git
         self._index = index
         self._journal = journal
-        self._receipts = os.path.join(os.path.dirname(journal.path), "logged")
+        self._receipts = os.path.join(os.path.dirname(journal.path), RECEIPTS)
+        self.has_written = False
 
     def restore(self) -> None:
         """Fill a new index's `own` table, before the log is read."""
-        places: dict[str, str] = {}
-        with contextlib.suppress(OSError), open(self._receipts, "rb") as receipts:
-            for line in receipts:
-                with contextlib.suppress(ValueError, TypeError):
-                    path, event_ids = json.loads(line)
-                    places |= dict.fromkeys(map(str, event_ids), str(path))
+        places = read_receipts(os.path.dirname(self._journal.path))
         db = self._index.db
         present = {path for path in set(places.values()) if os.path.exists(path)}
         rows = [(path, path not in present, event_id) for event_id, path in places.items()]
@@ -69,20 +79,26 @@ class Outbox:
         if last := self._index.get(f"open:{self._workspace.log_dir}"):
             self._writer().drop_torn_line(OpenFile(*last), is_ours)
 
-    def flush(self, now: int) -> None:
+    def flush(self, now: int, private_types: list[str]) -> None:
+        """Events about a private bead stay owed, in case it stops being one."""
         self._inherit_from_removed_worktrees()
         self._excuse_carried()
-        sql = "SELECT seq, position, length FROM own CROSS JOIN events USING (seq) WHERE missing ORDER BY seq"
-        batch: list[tuple[int, int, int]] = []
-        size = 0
-        for row in self._index.rows(sql):
-            batch.append(row)
-            size += row[2]
-            if size >= FILE_BYTES:
-                self._write(batch, now)
-                batch, size = [], 0
-        if batch:
-            self._write(batch, now)
+        may_leave, *arguments = not_private(private_types)
+        sql = f"""SELECT path, seq, position, length FROM own CROSS JOIN events USING (seq)
+            WHERE missing AND {may_leave} ORDER BY seq"""
+        by_folder: dict[str, list[tuple[int, int, int]]] = {}
+        for path, seq, position, length in self._index.rows(sql, arguments):
+            by_folder.setdefault(_name_of(path).rpartition("/")[0], []).append((seq, position, length))
+        for folder in sorted(by_folder, key=lambda folder: (not folder, folder)):  # new events, with none, come last
+            batch, size = [], 0
+            for row in by_folder[folder]:
+                batch.append(row)
+                size += row[2]
+                if size >= FILE_BYTES:
+                    self._write(batch, now, folder)
+                    batch, size = [], 0
+            if batch:
+                self._write(batch, now, folder)
         self._signal_watchers()
 
     def _inherit_from_removed_worktrees(self) -> None:
@@ -130,15 +146,23 @@ class Outbox:
             workspace.scratch,
             checkout.git_dir if checkout else None,
             lambda path: repository.staged_size(self._git, checkout, path) if checkout else None,
+            lambda path: repository.is_new_to_git(self._git, path),
         )
 
-    def _write(self, batch: list[tuple[int, int, int]], now: int) -> None:
+    def _write(self, batch: list[tuple[int, int, int]], now: int, lost_from: str) -> None:
         workspace, index = self._workspace, self._index
         lines = list(self._journal.read(row[1:] for row in batch))
+        if not all(map(is_intact, lines)):
+            raise Damaged("the journal is not what the index says")
         last = index.get(f"open:{workspace.log_dir}")
-        written = self._writer().write(b"\n".join(lines) + b"\n", OpenFile(*last) if last else None, now)
+        content = b"\n".join(lines) + b"\n"
+        if lost_from:
+            written = self._writer().write_again(content, lost_from, now)
+        else:
+            written = self._writer().write(content, OpenFile(*last) if last else None, now)
+        self.has_written = True
         path = os.path.join(workspace.log_dir, *written.name.split("/"))
-        with contextlib.suppress(OSError), open(self._receipts, "a", encoding="ascii") as receipts:
+        with contextlib.suppress(OSError), open(self._receipts, "a", encoding="ascii", opener=shared) as receipts:
             receipts.write("\n" + json.dumps([path, [*map(claimed_id, lines)]]))  # first, to end a torn line
         index.set(f"open:{workspace.log_dir}", written)
         index.set(f"hot:{workspace.beads_dir}", index.get(f"hot:{workspace.beads_dir}", {}) | {path: written.signature})
@@ -155,4 +179,4 @@ class Outbox:
                 os.utime(self._workspace.local_dir)
                 with open(os.path.join(self._workspace.beads_dir, ".gitignore"), "rb") as ignored:
                     if b"last-touched" in ignored.read().split():
-                        open(os.path.join(self._workspace.beads_dir, "last-touched"), "ab").close()
+                        open(os.path.join(self._workspace.beads_dir, "last-touched"), "ab", opener=shared).close()

@@ -35,7 +35,7 @@ Rows = set[tuple[Any, ...]]
 
 
 def stored_ops(rows: Callable[[str, Sequence[object]], list[Any]], space: str, key: str) -> list[Op]:
-    sql = "SELECT stamp, event, position, time, actor, body FROM ops WHERE space = ? AND key = ?"
+    sql = "SELECT stamp, event, position, time, actor, json(body) FROM ops WHERE space = ? AND key = ?"
     return [
         Op(stamp, event, position, time, actor, json.loads(body))
         for stamp, event, position, time, actor, body in rows(sql, (space, key))
@@ -168,7 +168,7 @@ class Projection:
 
     def _store_record(self, space: str, key: str, record: Json | None) -> None:
         db = self._db
-        for n, body in self._index.rows("SELECT n, body FROM records WHERE space = ? AND key = ?", (space, key)):
+        for n, body in self._index.rows("SELECT n, json(body) FROM records WHERE space = ? AND key = ?", (space, key)):
             if _record_text(json.loads(body)):
                 db.execute("DELETE FROM record_words WHERE rowid = ?", (n,))
             db.execute("DELETE FROM records WHERE n = ?", (n,))

@@ -26,7 +26,7 @@ class Records:
         self.replica.refresh()
         return [
             Record(key, json.loads(body))
-            for key, body in self.replica.rows(f"SELECT key, body FROM records WHERE {sql}", arguments)
+            for key, body in self.replica.rows(f"SELECT key, json(body) FROM records WHERE {sql}", arguments)
         ]
 
     def get(self, space: str, key: str) -> Record | None:
@@ -44,7 +44,7 @@ class Records:
         if not (terms := list(terms)):
             return []
         self.replica.refresh()
-        sql = """SELECT key, body FROM (
+        sql = """SELECT key, json(body) FROM (
             SELECT rowid, rank FROM record_words WHERE record_words MATCH ? ORDER BY rank LIMIT ?) found
             CROSS JOIN records ON n = found.rowid WHERE space = ? ORDER BY found.rank, key"""
         return [

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bd.errors import StorageError
 from bd.git.run import Git
@@ -18,9 +18,11 @@ from bd.ledger.lock import WriteLock
 from bd.ledger.watch import unchanged
 from bd.store.index import FILE_NAME, IN_LIST, Index, is_damaged
 from bd.store.workspace import Workspace
-from bd.text.files import signature
+from bd.text.files import make_folders, signature
 
 if TYPE_CHECKING:
+    from bd.model.redaction import Redactions
+    from bd.model.sharing import Sharing
     from bd.store.intake import Intake, Progress
 
 T = TypeVar("T")
@@ -44,7 +46,18 @@ def _storage_faults() -> Iterator[None]:
 class Replica:
     """For one thread. Any number of them, in any processes, may share a clone."""
 
-    def __init__(self, workspace: Workspace, git: Git, clock: Clock, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        git: Git,
+        clock: Clock,
+        sharing: Callable[[], Sharing],
+        progress: Progress | None = None,
+    ) -> None:
+        self.sharing = sharing
+        self.notices: list[str] = []  # for the user, about writes that went through
+        self._admit_all = False
+        self._is_behind = False
         self._workspace = workspace
         self._git = git
         self._clock = clock
@@ -53,6 +66,13 @@ class Replica:
         self._lock = WriteLock(None)
         self._swept = (0.0, "")
         self._use(workspace.home)
+
+    def with_open_door(self) -> Replica:
+        """Another, in memory and so without effect on this one, that holds nothing aside."""
+        other = Replica(self._workspace, self._git, self._clock, self.sharing, self._progress)
+        other._use(None)
+        other._admit_all = True
+        return other
 
     def _use(self, home: str | None) -> None:
         self.close()
@@ -77,9 +97,18 @@ class Replica:
         """Keep a value for `get`, for as long as the index lasts."""
         self.take(lambda intake: intake.index.set(key, value))
 
-    def remotes(self, kind: Literal["all", "with_branch", "synced"] = "all") -> list[str]:
-        """Git's remotes; or those whose shared branch is known here; or those that this clone has synced with."""
-        return list(self.get("remotes", {}).get(kind, ()))
+    def team(self) -> dict[str, Any]:
+        """What is known of the team's remote: its name as `remote`, its `address`, `has_branch`, or a `problem`."""
+        return dict(self.get("team", {}))
+
+    def held(self) -> dict[str, list[str]]:
+        """By file of this checkout, the events that were held aside when it was last read."""
+        return dict(self.get(f"held:{self._workspace.beads_dir}", {}))
+
+    def redactions(self) -> Redactions | None:
+        from bd.store.intake import known_redactions
+
+        return self._healing(known_redactions)
 
     def followed(self) -> tuple[str | None, str | None]:
         """The address that events count as shared with, and the tip of its branch."""
@@ -99,6 +128,11 @@ class Replica:
 
     def tables(self) -> list[str]:
         return [row[0] for row in self.rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name")]
+
+    def refresh_all(self) -> None:
+        """As `refresh`, with no trust in what a long-running program saw within the last second."""
+        self._swept = (0.0, "")
+        self.refresh()
 
     def refresh(self) -> None:
         """Take in any news. If the home cannot be written, as on a full disk, fold in memory instead."""
@@ -128,19 +162,25 @@ class Replica:
         if self._home is None:
             self._use(self._workspace.home)
         with _storage_faults():
-            os.makedirs(self._workspace.home, exist_ok=True)
+            make_folders(self._workspace.home)
             with self._lock:
                 self._catch_up()
                 yield
+        if self._is_behind:  # so that the next read takes the write in, in memory if it must
+            self._is_behind = False
+            self.close()
 
     def append(self, lines: Sequence[bytes], *, log: bool = True, also_log: Sequence[int] = ()) -> int:
         """Store events, all or none, and say how many were new. `also_log` are earlier events that they rest on."""
-        from bd.ledger.events import claimed_id, require_readable
+        from bd.ledger.events import claimed_id, parse_event, require_readable
         from bd.store.outbox import Outbox
 
         def write(intake: Intake) -> None:
             assert self.journal
-            by_id = {claimed_id(line): line for line in lines}
+            clean = (
+                [intake.redacted(parse_event(line)).line for line in lines] if intake.index.get("redactions") else lines
+            )
+            by_id = {claimed_id(line): line for line in clean}
             known = intake.known(list(by_id))
             if fresh := [line for event_id, line in by_id.items() if event_id not in known]:
                 self.journal.append(fresh)
@@ -152,28 +192,43 @@ class Replica:
 
         def write_and_log(index: Index) -> int:
             assert self.journal
-            size = self.journal.size()
+            size, added = self.journal.size(), 0
+            outbox = Outbox(self._workspace, self._git, index, self.journal)
             try:
                 with index.transaction():
                     added = self._run(index, write)
                     if log:
-                        Outbox(self._workspace, self._git, index, self.journal).flush(self._clock())
-                return added
-            except BaseException:
-                self.journal.cut(size)
-                raise
+                        outbox.flush(self._clock(), self.sharing().private_types)
+            except BaseException as error:
+                # Once a log file has the events they have landed, and to report a failure would invite a duplicate.
+                if not outbox.has_written:
+                    self.journal.cut(size)
+                if not (outbox.has_written and isinstance(error, OSError | sqlite3.OperationalError)):
+                    raise
+                self.notices.append(f"the change is stored, but the index could not be updated: {error}")
+                self._is_behind = True
+            return added
 
         with self.locked():
-            return self._healing(write_and_log)
+            added = self._healing(write_and_log)
+            self._purge_if_due()
+            return added
 
     def take(self, work: Callable[[Intake], None]) -> int:
         """Run `work` as one transaction under the lock, and say how many events it brought."""
         with self.locked():
-            return self._healing(lambda index: self._transact(index, work))
+            added = self._healing(lambda index: self._transact(index, work))
+            self._purge_if_due()
+            return added
+
+    def lock(self) -> WriteLock:
+        """The bare lock, for work that must not rely on the index."""
+        return self._lock
 
     def rebuild(self) -> None:
-        with self.locked():
+        with _storage_faults(), self._lock:
             self._start_afresh()
+            self._purge_if_due()
 
     def _healing(self, action: Callable[[Index], T]) -> T:
         if self._index is None:
@@ -202,7 +257,7 @@ class Replica:
 
     def _has_no_news(self, index: Index) -> bool:
         workspace = self._workspace
-        if self.journal and self.journal.size() != index.get("journal", [0])[0]:
+        if self.journal and self.journal.mark() != index.get("journal_mark"):
             return False
         hot = index.get(f"hot:{workspace.beads_dir}")
         if hot is None or not unchanged(hot):
@@ -213,6 +268,9 @@ class Replica:
         if not self._swept[0] or now - self._swept[0] > _SWEEP_SECONDS or git_index != self._swept[1]:
             cold = index.get(f"cold:{workspace.beads_dir}", {})
             if not unchanged({path: mark for path, mark in cold.items() if path not in hot}):
+                return False
+            sharing = self.sharing()
+            if workspace.checkout and index.get("team", {}).get("setting") != [sharing.remote, sharing.branch]:
                 return False
             self._swept = (now, git_index)
         return True
@@ -226,26 +284,54 @@ class Replica:
         try:
             if self._index and self._follows_journal(self._index):
                 self._take_news(self._index, rebuilding=False)
-                return
+            else:
+                self._start_afresh()
         except sqlite3.DatabaseError as error:
             if not is_damaged(error):
                 raise
-        self._start_afresh()
+            self._start_afresh()
+        self._purge_if_due()
 
     def _follows_journal(self, index: Index) -> bool:
-        """False if the journal was cut or replaced, or the index was never filled."""
+        """False if the journal was cut, replaced or damaged, or the index was never filled."""
         if not self.journal:
             return True
         bookmark = index.get("journal")
-        return bookmark is not None and self.journal.bookmark(bookmark[0]) == tuple(bookmark)
+        if bookmark is None or self.journal.bookmark(bookmark[0]) != tuple(bookmark):
+            return False
+        if self.journal.size() > bookmark[0] or self.journal.mark() == index.get("journal_mark"):
+            return True
+        from bd.store.mending import Reading
 
-    def _start_afresh(self) -> Index:
+        reading = Reading(self.journal)  # something wrote to it without adding to it
+        return (
+            not (reading.unreadable or reading.tail)
+            and len(reading.sound) == index.rows("SELECT count(*) FROM events")[0][0]
+        )
+
+    def _start_afresh(self, redactions: Redactions | None = None) -> Index:
+        from bd.store.mending import mend
+
         self.close()
         if self.journal:
-            self.journal.end_last_line()
+            mend(self.journal)
         self._index = Index.create(self._index_path())
+        if redactions:
+            self._index.set("redactions", redactions.stored())
         self._take_news(self._index, rebuilding=True)
         return self._index
+
+    def _purge_if_due(self) -> None:
+        """A redaction has arrived, and what was stored before it may hold its text."""
+        if not (self.get("purge_due") and (redactions := self.redactions())):
+            return
+        from bd.store.purging import purge_home, purge_worktrees
+
+        if self.journal:
+            purge_worktrees(self._workspace, self._git, self.journal, redactions)
+        if not self.journal or purge_home(self.journal, redactions):
+            self._start_afresh(redactions)
+        self._healing(lambda index: self._transact(index, lambda _: index.set("purge_due", False)))
 
     def _take_news(self, index: Index, *, rebuilding: bool) -> None:
         from bd.store.outbox import Outbox
@@ -259,7 +345,7 @@ class Replica:
                     outbox.restore()
                 else:
                     outbox.mend()
-            Sources(self._workspace, self._git, intake, self.journal.path if self.journal else None).take_news()
+            Sources(self._workspace, self._git, self.sharing(), intake, admit_all=self._admit_all).take_news()
 
         self._transact(index, look)
         index.share()

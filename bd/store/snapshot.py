@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from bd.errors import LimitExceeded
-from bd.ledger.events import Damage, digest, make_event
+from bd.ledger.events import Damage, Event, digest, make_event, parse_event, read_events
+from bd.model.masking import Masking, may_hold_secret
 from bd.model.upstream import DERIVED, fold_names, normalise
 from bd.text import limits
 from bd.text.jsonl import Json, canonical, depth, is_conflict_marker, numbered_lines, parse_json
@@ -28,6 +29,8 @@ def event_line(op: Json, stamp: int) -> bytes:
     """ValueError if the event, which adds to a record's size and depth, could not be read back."""
     try:
         line = make_event([op], stamp=stamp, time=stamp, actor="import").line
+        if may_hold_secret(line):
+            line = make_event([Masking(only_sure=True).op(op)], stamp=stamp, time=stamp, actor="import").line
     except LimitExceeded:
         raise ValueError(f"longer than {limits.LINE_BYTES >> 20} MiB") from None
     if line.count(b"{") + line.count(b"[") > limits.NESTING and depth([[op]]) > limits.NESTING:
@@ -55,6 +58,15 @@ def objects(data: bytes, source: str, report: Report) -> Iterator[tuple[int, Jso
             report(Damage(source, number, str(error)))
         else:
             yield number, fold_names(value)
+
+
+def events_in(data: bytes, source: str, report: Report = lambda _: None) -> Iterator[Event]:
+    """The events of any file that carries them, by its name: a snapshot, a list of deletions, or a log file."""
+    name = source.rpartition("/")[2]
+    if name not in (*SNAPSHOT_FILES, DELETIONS_FILE):
+        return read_events(data, source, report)
+    read = read_deletions if name == DELETIONS_FILE else read_snapshot
+    return (parse_event(line) for _, line in read(data, source, report))
 
 
 def read_snapshot(data: bytes, source: str, report: Report) -> Lines:

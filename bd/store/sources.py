@@ -5,45 +5,100 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator
-from itertools import chain
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bd.errors import InvalidFile
-from bd.git.branch import SharedBranch
 from bd.git.layout import children, ref_files, worktree_records
-from bd.git.remotes import Remote, read_remotes
 from bd.git.run import Git, GitError
-from bd.ledger.events import Damage, Event, parse_event, read_events
+from bd.ledger.events import Damage, Event, parse_event
 from bd.ledger.journal import Journal
 from bd.ledger.watch import Watch
+from bd.model.sharing import Sharing
 from bd.store.intake import Intake
-from bd.store.snapshot import DELETIONS_FILE, SNAPSHOT_FILES, read_deletions, read_snapshot
+from bd.store.snapshot import DELETIONS_FILE, SNAPSHOT_FILES, events_in
 from bd.store.workspace import Workspace
 from bd.text.files import read_bytes, settled_signature, signature
+
+if TYPE_CHECKING:
+    from bd.store.door import Door
+    from bd.store.team import Team
 
 # An edit in place changes no folder, so the newest files are watched one by one. `bd doctor` reads the rest.
 _RECENT_FILES = 32
 
 
 class Sources:
-    def __init__(self, workspace: Workspace, git: Git, intake: Intake, own_journal: str | None) -> None:
+    """With `admit_all`, nothing is held aside."""
+
+    def __init__(
+        self, workspace: Workspace, git: Git, sharing: Sharing, intake: Intake, *, admit_all: bool = False
+    ) -> None:
         self._workspace = workspace
         self._git = git
+        self._sharing = sharing
         self._intake = intake
         self._index = intake.index
-        self._own_journal = own_journal
-        self._branch = SharedBranch(git, workspace.branch, workspace.own_refs)
+        self._admit_all = admit_all
         folder = workspace.beads_dir
         self._watch = Watch(self._index.get(f"hot:{folder}", {}) | self._index.get(f"cold:{folder}", {}))
+        self._held_before: dict[str, list[str]] = self._index.get(f"held:{folder}", {})
+        self._held: dict[str, list[str]] = {}
 
     def take_news(self) -> None:
         workspace = self._workspace
+        if workspace.checkout:  # first, since it tells whose confirmations count
+            self._fetched_branch()
+        if self._held_before and self._door:
+            for path in self._door.watched():
+                self._watch.changed(path)
         self._other_homes()
         self._log()
         self._snapshots()
-        if workspace.checkout:
-            self._fetched_branch()
+        if self._held and not self._held_before:  # look once more, watching git's refs from before they are read
+            self._watch.hot[workspace.beads_dir] = "unsettled"
+        if self._held or self._held_before:
+            self._index.set(f"held:{workspace.beads_dir}", self._held)
         self._index.set(f"hot:{workspace.beads_dir}", self._watch.hot)
         self._index.set(f"cold:{workspace.beads_dir}", self._watch.cold)
+
+    @cached_property
+    def _team(self) -> Team:
+        from bd.store.team import Team
+
+        return Team(self._workspace, self._git, self._sharing)
+
+    @cached_property
+    def _door(self) -> Door | None:
+        from bd.store.door import Door
+
+        if self._admit_all or not (checkout := self._workspace.checkout):
+            return None
+        return Door(self._git, checkout, self._workspace.beads_dir, lambda: self._team)
+
+    @cached_property
+    def _default_branch(self) -> str:
+        return str(self._index.get("team", {}).get("default_branch", "main"))
+
+    def _admitted(self, path: str) -> list[Event]:
+        """The events of a file, less those that are held aside. Git is asked only about events that are new."""
+        mark, source = signature(path), self._workspace.display(path)
+        self._intake.clear_damage(path)
+        events = [*map(self._intake.redacted, events_in(self._read(path), source, self._intake.report(path)))]
+        if not (events and (door := self._door)):
+            return events
+        held: set[str] = set()
+        if not door.is_wide_open(self._default_branch):
+            event_ids = [event.id for event in events]
+            if new := set(event_ids).difference(self._intake.known(event_ids)):
+                held, replaced = door.sort(path, new, lambda data: map(self._intake.redacted, events_in(data, source)))
+                events += replaced
+        if signature(path) != mark:  # git may have answered about another branch, so it is read again next time
+            self._watch.hot[self._workspace.beads_dir] = "unsettled"
+            return []
+        if held:
+            self._held[path] = sorted(held)
+        return [event for event in events if event.id not in held]
 
     def _other_homes(self) -> None:
         """What sandboxed commands wrote in any worktree; for a sandboxed command, also the usual home."""
@@ -55,9 +110,19 @@ class Sources:
         homes = [workspace.usual_home, *(os.path.join(folder, "local") for folder in workspace.sibling_dirs())]
         for home in filter(None, homes):
             journal = Journal(os.path.join(home, "journal"))
-            if journal.path != self._own_journal and self._watch.changed(journal.path) and journal.size():
+            if journal.path != self._intake.journal_path and self._watch.changed(journal.path) and journal.size():
                 with contextlib.suppress(PermissionError):
-                    self._intake.take(self._journal_news(journal))
+                    if home == workspace.usual_home or not self._came_with_a_commit(home):
+                        self._intake.take(self._journal_news(journal))
+
+    def _came_with_a_commit(self, home: str) -> bool:
+        """A sandbox's journal is ignored by git. One that git put there, or links to, is not this clone's."""
+        if not self._workspace.checkout:
+            return False
+        try:
+            return bool(Git(os.path.dirname(home), self._git.env).line("ls-files", "--", "local"))
+        except GitError:
+            return False
 
     def _journal_news(self, journal: Journal) -> Iterator[Event]:
         end, tail = self._index.get(f"journal:{journal.path}", (0, ""))
@@ -85,7 +150,8 @@ class Sources:
                 folders.extend(path for path in paths if os.path.isdir(path) and not os.path.islink(path))
                 if stale:
                     changed += self._changed_files(folder, [name for name in names if name.endswith(".jsonl")])
-        self._intake.take(self._log_events(changed), logged=True)
+        changed += [path for path in self._held_before if self._is_log_file(path) and os.path.exists(path)]
+        self._intake.take(self._log_events(list(dict.fromkeys(changed))), logged=True)
         self._forget_folders(root, keep=set(folders))
         for folder in {root, max(folders), os.path.dirname(max(folders))} & set(folders):
             self._watch.hot[folder] = self._watch.cold.pop(folder)
@@ -108,8 +174,7 @@ class Sources:
         for path in paths:
             row = (*os.path.split(path), settled_signature(path))
             self._index.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", row)
-            self._intake.clear_damage(path)
-            yield from read_events(self._read(path), self._workspace.display(path), self._intake.report(path))
+            yield from self._admitted(path)
 
     def _read(self, path: str) -> bytes:
         try:
@@ -147,76 +212,41 @@ class Sources:
     def _snapshots(self) -> None:
         for name in (*SNAPSHOT_FILES, DELETIONS_FILE):
             path = os.path.join(self._workspace.beads_dir, name)
-            if self._watch.changed(path):
-                self._intake.clear_damage(path)
-                read = read_deletions if name == DELETIONS_FILE else read_snapshot
-                lines = read(self._read(path), self._workspace.display(path), self._intake.report(path))
-                self._intake.take(parse_event(line) for _, line in lines)
+            if self._watch.changed(path) or path in self._held_before:
+                self._intake.take(self._admitted(path))
 
     def _refs_changed(self, remotes: list[str]) -> bool:
         workspace = self._workspace
         assert workspace.checkout
-        paths = ref_files(workspace.checkout, workspace.branch, workspace.own_refs, remotes)
+        paths = ref_files(workspace.checkout, self._sharing.branch, workspace.own_refs, remotes)
+        paths += [os.path.join(workspace.checkout.common_dir, "refs", "remotes", name, "HEAD") for name in remotes]
+        paths.append(os.path.join(workspace.usual_home or "", "team.json"))
         return bool([path for path in paths if self._watch.changed(path)])
 
     def _fetched_branch(self) -> None:
-        if not self._refs_changed(self._index.get("remotes", {}).get("all", [])):
+        """It leaves in the index's `team` all that everyday commands need to know of the remote."""
+        known, setting = self._index.get("team", {}), [self._sharing.remote, self._sharing.branch]
+        has_news = self._refs_changed(known.get("watched", []))
+        if not has_news and known.get("setting") == setting and "refusal" not in known:
             return
+        from bd.store.following import Follower
+
         try:
-            remotes = read_remotes(self._git)
-            self._refs_changed(list(remotes))  # a new remote's refs are watched from before they are read
-            ours, tracked = self._branch.copies()
-        except GitError:  # without git, the other sources still answer
+            team = self._team
+            watched = [team.remote.key] if team.remote else []
+            if watched != known.get("watched", []):  # a new remote's refs are watched from before they are read
+                self._refs_changed(watched)
+                del self._team
+                team = self._team
+            default_branch = team.branches.default_name
+        except GitError as error:  # without git, the other sources still answer
+            self._index.set("team", known | {"setting": setting, "refusal": [error.message, error.hint]})
+            self._watch.hot[self._workspace.beads_dir] = "unsettled"
             return
-        copies = [(name, tip) for name, tip in (*ours.items(), *tracked.items()) if name in remotes]
-        with_branch = list(dict(copies))
-        synced = [name for name in with_branch if name in ours]
-        self._index.set("remotes", {"all": list(remotes), "with_branch": with_branch, "synced": synced})
-        self._index.set("addresses", {name: remote.address for name, remote in remotes.items()})
-        _forget_unread(self._intake, self._branch)
-        before, taken = self._index.get("tips", []), []
-        # The remote that a sync would choose comes first, since the first is the one that is followed.
-        for name, tip in sorted(copies, key=lambda copy: (copy[0] not in ours, copy[0] != "origin")):
-            try:
-                if tip not in before:
-                    self._take_tip(remotes[name], tip)
-                taken.append(tip)
-            except GitError:
-                cause = f"git has not fetched its files from {name}, as in a partial clone; run `bd sync`"
-                self._intake.report(self._branch.name)(Damage(self._branch.name, 1, cause))
-        self._index.set("tips", taken)
-
-    def _take_tip(self, remote: Remote, tip: str) -> None:
-        followed, shared = self._index.get("shared", (remote.address, None))
-        if followed == remote.address and (shared is None or self._branch.contains(tip, shared)):
-            follow_branch(self._intake, self._branch, remote, tip)
-        elif shared is None or not self._branch.contains(shared, tip):
-            earlier = (self._branch.added_since(old, tip) for old in self._index.get("tips", []))
-            files = min((added for added in earlier if added is not None), key=len, default=None)
-            _take_files(self._intake, self._branch, self._branch.files(tip) if files is None else files)
-
-
-def follow_branch(intake: Intake, branch: SharedBranch, remote: Remote, tip: str | None) -> None:
-    """Take in the branch's news, and leave exactly the events of `tip` marked as shared with that address."""
-    index = intake.index
-    before = index.get("shared", (None, None))[1]
-    if tip != before:
-        files = branch.added_since(before, tip) if before and tip else None
-        if files is None:  # new, rewritten or deleted: whatever it now lacks must be sent again
-            files = branch.files(tip) if tip else {}
-            index.db.execute("UPDATE events SET shared = 0 WHERE shared")
-            index.set("shared", (remote.address, None))
-            intake.clear_damage(branch.name)
-        _take_files(intake, branch, files, shared=True)
-    index.set("shared", (remote.address, tip))
-    _forget_unread(intake, branch)
-
-
-def _forget_unread(intake: Intake, branch: SharedBranch) -> None:
-    intake.index.db.execute("DELETE FROM damage WHERE path = ?1 AND source = ?1", (branch.name,))
-
-
-def _take_files(intake: Intake, branch: SharedBranch, files: dict[str, str], *, shared: bool = False) -> None:
-    report = intake.report(branch.name)
-    events = (read_events(data, f"{branch.name}:{path}", report) for path, data in branch.read(files))
-    intake.take(chain.from_iterable(events), shared=shared)
+        Follower(self._workspace, self._intake, team.branch).take_fetched(team)
+        state = {"setting": setting, "watched": watched, "default_branch": default_branch or "main"}
+        if team.remote:
+            state |= {"remote": team.remote.shown, "address": team.remote.address}
+        if team.problem:
+            state["problem"] = [team.problem.message, team.problem.hint]
+        self._index.set("team", state | {"has_branch": bool(team.tips()), "was_chosen": team.was_chosen})

@@ -95,9 +95,14 @@ _RULES = (
 )
 
 
-def _matches(text: str) -> Iterator[Secret]:
+# The others go by the words around a value, and not by its own shape.
+_SURE_RULES = tuple(rule for rule in _RULES if rule.accepts is not _is_random)
+SURE_CUES = tuple(cue for rule in _SURE_RULES for cue in rule.cues)
+
+
+def _matches(text: str, only_sure: bool) -> Iterator[Secret]:
     lower = text.lower()
-    for rule in _RULES:
+    for rule in _SURE_RULES if only_sure else _RULES:
         if any(cue in lower for cue in rule.cues):
             for match in re.finditer(rule.pattern, text, re.ASCII):
                 group = match.lastindex or 0
@@ -105,10 +110,10 @@ def _matches(text: str) -> Iterator[Secret]:
                     yield Secret(rule.kind, *match.span(group))
 
 
-def locate_secrets(text: str) -> list[Secret]:
+def locate_secrets(text: str, *, only_sure: bool = False) -> list[Secret]:
     """Each secret in order. Matches that overlap are one secret, named by the more specific rule."""
     found: list[Secret] = []
-    for secret in sorted(_matches(text), key=lambda secret: secret.start):
+    for secret in sorted(_matches(text, only_sure), key=lambda secret: secret.start):
         if found and secret.start < found[-1].end:
             found[-1] = found[-1]._replace(end=max(found[-1].end, secret.end))
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
 from bd.errors import Refused
@@ -12,6 +12,7 @@ from bd.git.run import Git
 from bd.ledger.clock import Clock, wall_clock
 from bd.model.claim import Agent
 from bd.model.config import Config
+from bd.model.sharing import Sharing
 from bd.store.beads import Beads
 from bd.store.replica import Replica
 from bd.store.workspace import Workspace
@@ -33,14 +34,49 @@ NO_CONFIG: Json = {"settings": {}, "gates": None}
 def load_config(workspace: Workspace, env: Mapping[str, str]) -> Config:
     path = workspace.config_path
     if not os.path.exists(path):
-        return Config(NO_CONFIG, env)
+        from bd.tracker.config_layers import config_in_place_of_missing
+
+        if not (restored := config_in_place_of_missing(workspace)):
+            return Config(NO_CONFIG, env)
+        path = restored
 
     def read() -> Json:
         from bd.tracker.config_file import read_config
+        from bd.tracker.config_layers import keep_copy
 
-        return read_config(path, workspace.display(path))
+        validated = read_config(path, workspace.display(path))
+        keep_copy(workspace, path)
+        return validated
 
     return Config(cached(workspace.home, "config", [path], read), env)
+
+
+def load_sharing(workspace: Workspace, config: Config, env: Mapping[str, str]) -> Sharing:
+    """Later files win, as upstream has it: the user's, then the project's, then the local one beside that."""
+    home = env.get("HOME") or env.get("USERPROFILE") or os.devnull
+    system = env.get("APPDATA") or env.get("XDG_CONFIG_HOME") or f"{home}/Library/Application Support"
+    below = [f"{folder}/config.yaml" for folder in (f"{home}/.beads", f"{system}/bd", f"{home}/.config/bd")]
+    if not os.path.exists(workspace.config_path) and workspace.usual_home:
+        from bd.tracker.config_layers import KEPT_CONFIG
+
+        below.append(os.path.join(workspace.usual_home, KEPT_CONFIG))
+    # Git ignores the local file, so a new worktree lacks it.
+    folders = [workspace.beads_dir]
+    if (checkout := workspace.checkout) and checkout.git_dir != checkout.common_dir:
+        folders.insert(0, workspace.beads_dir.replace(checkout.root, os.path.dirname(checkout.common_dir), 1))
+    above = [os.path.join(folder, "config.local.yaml") for folder in folders]
+
+    def read(paths: list[str]) -> Json:
+        settings: Json = {}
+        for path in filter(os.path.exists, paths):
+            from bd.tracker.config_layers import sharing_settings
+
+            settings |= cached(workspace.home, "sharing", [path], partial(sharing_settings, path))
+        return settings
+
+    return Sharing(
+        Config({"settings": read(below) | config.settings | read(above), "gates": None}, env), workspace.branch
+    )
 
 
 class Context:
@@ -66,7 +102,7 @@ class Context:
         self._read_config = read_config
         # Now, so that a broken config is refused before anything else happens.
         self._config = signature(workspace.config_path), read_config(workspace, env)
-        self.replica = Replica(workspace, self.git, clock, progress)
+        self.replica = Replica(workspace, self.git, clock, lambda: self.sharing, progress)
         self.beads = Beads(self.replica, lambda: self.prefix)
 
     def __enter__(self) -> Self:
@@ -80,6 +116,10 @@ class Context:
         if (mark := signature(self.workspace.config_path)) != self._config[0]:
             self._config = mark, self._read_config(self.workspace, self.env)
         return self._config[1]
+
+    @property
+    def sharing(self) -> Sharing:
+        return load_sharing(self.workspace, self.config, self.env)
 
     @property
     def home(self) -> str | None:
@@ -130,6 +170,17 @@ class Context:
     def require_writable(self) -> None:
         if self.readonly:
             raise Refused("the tracker is open read-only", code="read_only", hint="Leave out --readonly to write.")
+
+    def with_held_events(self) -> Self:
+        """A read-only view, in memory, of what the tracker would be if the events held aside were accepted."""
+        from copy import copy
+
+        other = copy(self)
+        vars(other).pop("records", None)
+        other.readonly = True
+        other.replica = self.replica.with_open_door()
+        other.beads = Beads(other.replica, lambda: self.prefix)
+        return other
 
     def acting_as(self, name: str) -> Self:
         """The same store, as if `--actor NAME` had been given."""

@@ -10,14 +10,18 @@ from typing import TYPE_CHECKING
 
 from bd.errors import BdError, Refused
 from bd.interop.backend import upstream_metadata
+from bd.ledger.events import parse_event
 from bd.model.origin import stamped
+from bd.model.redaction import Redactions
 from bd.model.upstream import in_upstream_order
 from bd.model.vocabulary import INFRASTRUCTURE_TYPES
+from bd.store.commits import held_aside
 from bd.store.snapshot import (
     DELETIONS_FILE,
     FOREIGN_SPACE,
     MEMORY_SPACE,
     SNAPSHOT_FILES,
+    Lines,
     objects,
     read_deletions,
     read_snapshot,
@@ -77,6 +81,11 @@ def is_live_file(ctx: Context, path: str) -> bool:
 def refuse_to_overwrite_damage(ctx: Context, path: str) -> None:
     ctx.replica.refresh()
     real = os.path.join(os.path.realpath(os.path.dirname(os.path.abspath(path))), os.path.basename(path))
+    if real in held_aside(ctx.replica):
+        raise Refused(
+            f"will not overwrite {ctx.workspace.display(real)}, which has an outsider's changes that are held aside",
+            hint="Take them in with `bd import --accept`, or leave this branch.",
+        )
     for source, line, cause in ctx.replica.damage(real):
         if cause == "a merge conflict marker":
             continue
@@ -143,13 +152,22 @@ def write_export(
     return content.count(b"\n")
 
 
+def less_held(ctx: Context, lines: Lines) -> Lines:
+    held = {event_id for event_ids in held_aside(ctx.replica).values() for event_id in event_ids}
+    if not held:
+        return lines
+    redactions = ctx.replica.redactions() or Redactions()
+    return [(bead_id, line) for bead_id, line in lines if redactions.event(parse_event(line)).id not in held]
+
+
 def adopt_snapshots(ctx: Context) -> None:
     """Copy the beads of this checkout's upstream files into the log, so that they outlive those files."""
     ctx.require_writable()
     lines: list[bytes] = []
+    ctx.replica.refresh()
     for name in (*SNAPSHOT_FILES, DELETIONS_FILE):
         if os.path.exists(path := os.path.join(ctx.workspace.beads_dir, name)):
             read = read_deletions if name == DELETIONS_FILE else read_snapshot
             found = read(read_bytes(path), name, lambda _: None)  # every read reports their damage
-            lines += [line for _, line in found]
+            lines += [line for _, line in less_held(ctx, found)]
     ctx.replica.append(lines)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from bd.errors import Refused
 from bd.interop.backend import upstream_metadata
+from bd.text.display import counted
 
 if TYPE_CHECKING:
     from bd.tracker.context import Context
@@ -18,8 +19,19 @@ def damaged_lines(ctx: Context) -> list[str]:
     """`file:line: cause` for this checkout's files, the journal and the shared branch."""
     ctx.replica.refresh()
     workspace, journal = ctx.workspace, ctx.replica.journal
-    rows = ctx.replica.damage(workspace.branch, journal.path if journal else "", within=workspace.beads_dir)
+    rows = ctx.replica.damage(_branch(ctx), journal.path if journal else "", within=workspace.beads_dir)
     return [f"{source}:{line}: {cause}" for source, line, cause in rows]
+
+
+def _branch(ctx: Context) -> str:
+    return str(ctx.replica.team().get("setting", ["", ctx.workspace.branch])[1])
+
+
+def notices(ctx: Context) -> list[str]:
+    """What there is to say about writes that went through, each said once."""
+    found = list(dict.fromkeys(ctx.replica.notices))
+    ctx.replica.notices.clear()
+    return found
 
 
 def warnings(ctx: Context) -> list[str]:
@@ -33,9 +45,48 @@ def warnings(ctx: Context) -> list[str]:
         found.append(f"some events are in format {version}. They are kept and passed on; upgrade bd to see them")
     if stale := stale_export(ctx):
         found.append(stale)
+    found += filter(None, (_held_aside(ctx), _journal_damage(ctx), _git_refusal(ctx)))
     if _may_be_unfetched(ctx):
         found.append("this clone has not fetched the shared beads, if there are any; `bd sync --no-push` does")
-    return found
+    return found + notices(ctx)
+
+
+def _held_aside(ctx: Context) -> str | None:
+    if not ctx.replica.held():
+        return None
+    from bd.store.commits import held_aside
+
+    count = len({event_id for event_ids in held_aside(ctx.replica).values() for event_id in event_ids})
+    if not count:
+        return None
+    return (
+        f"held aside {counted(count, 'event')} from commits that are on none of the team's branches."
+        " `bd import --preview` shows them; merging them, or `bd import --accept`, takes them in"
+    )
+
+
+def _journal_damage(ctx: Context) -> str | None:
+    """Said once if all was recovered, and otherwise until it is."""
+    journal = ctx.replica.journal
+    if not (journal and os.path.exists(journal.mishap_path)):
+        return None
+    from bd.store.commits import unknown_among
+    from bd.store.mishaps import Mishap
+
+    if (mishap := Mishap.of(journal)) is None:
+        return None
+    if lost := mishap.lost(lambda event_ids: unknown_among(ctx.replica, event_ids)):
+        return (
+            f"the journal was damaged, and {counted(len(lost), 'event')} cannot be found. `bd doctor` says what to do"
+        )
+    mishap.dismiss()
+    return f"the journal was damaged, and has been mended. {'. '.join(mishap.done)}".rstrip(". ")
+
+
+def _git_refusal(ctx: Context) -> str | None:
+    message, hint = ctx.replica.team().get("refusal", ("", ""))
+    is_absent = message.startswith("git cannot be run")  # an adopted tracker works without it
+    return f"the team's remote is unknown, since {message}. {hint}" if message and not is_absent else None
 
 
 def _export_halt(ctx: Context) -> str | None:
@@ -66,9 +117,10 @@ def stale_export(ctx: Context) -> str | None:
 
 
 def _may_be_unfetched(ctx: Context) -> bool:
-    if not ctx.replica.remotes() or ctx.replica.remotes("with_branch") or ctx.config.local_only:
+    team = ctx.replica.team()
+    if not (team.get("remote") or team.get("problem")) or team["has_branch"]:
         return False
     shallow = ctx.workspace.checkout and os.path.exists(os.path.join(ctx.workspace.checkout.common_dir, "shallow"))
     if ctx.replica.get("fetched"):
         return False
-    return bool(shallow) or not ctx.replica.events_seen()
+    return (bool(shallow) or not ctx.replica.events_seen()) and not ctx.sharing.is_off

@@ -9,7 +9,7 @@ from bd.git.run import Git
 from bd.git.user import config_sources, read_user
 from bd.store.workspace import Workspace
 from bd.text.cache import cached
-from bd.text.files import write_atomically
+from bd.text.files import shared, write_atomically
 
 _TOKEN = "beads-checkout"
 
@@ -80,7 +80,7 @@ def _create_token(path: str, token: str) -> str:
     """The first of several racing processes decides; all return its token."""
     draft = f"{path}.{os.urandom(4).hex()}"
     with contextlib.suppress(OSError):
-        with open(draft, "w", encoding="utf-8") as file:
+        with open(draft, "w", encoding="utf-8", opener=shared) as file:
             file.write(token)
         try:
             os.link(draft, path)

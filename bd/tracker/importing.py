@@ -23,11 +23,13 @@ from bd.store.snapshot import (
     read_deletions,
     read_records,
 )
+from bd.text.display import counted
 from bd.text.files import read_bytes
 from bd.text.jsonl import Json
+from bd.text.secrets import REDACTED
 from bd.text.times import SECOND, parse_time
 from bd.tracker.context import Context
-from bd.tracker.exporting import auto_export, is_live_file
+from bd.tracker.exporting import auto_export, is_live_file, less_held
 
 
 class Imported(TypedDict, total=False):
@@ -90,8 +92,8 @@ def import_file(
         raise NotFound("there is no .beads/issues.jsonl to import", hint="Name a file, or pass - for standard input.")
     files = [(read_bytes(found), ctx.workspace.display(found)) for found in paths]
     # Every command reads the live file and reports its damage, and old git hooks import it: that must not fail.
-    skip_damaged = skip_damaged or is_live_file(ctx, paths[0])
-    return import_data(ctx, files, dry_run=dry_run, dedup=dedup, skip_damaged=skip_damaged)
+    is_live = is_live_file(ctx, paths[0])
+    return import_data(ctx, files, dry_run=dry_run, dedup=dedup, skip_damaged=skip_damaged or is_live, is_live=is_live)
 
 
 def import_data(
@@ -101,25 +103,30 @@ def import_data(
     dry_run: bool = False,
     dedup: bool = False,
     skip_damaged: bool = False,
+    is_live: bool = False,
 ) -> ImportReport:
     """Import each (content, name). Importing the same again writes nothing."""
-    run = _Import(ctx, ImportReport(files[0][1], dry_run), skip_damaged=skip_damaged)
+    run = _Import(ctx, ImportReport(files[0][1], dry_run), skip_damaged=skip_damaged, is_live=is_live)
     if dry_run:
         ctx.replica.refresh()
         run.weigh(files, dedup=dedup)
         return run.report
     ctx.require_writable()
+    stays = ctx.sharing.is_routed_elsewhere(ctx.git_user.get("beads.role", ""))
     with ctx.replica.locked():
         run.weigh(files, dedup=dedup)
         if run.lines:
-            ctx.replica.append(run.lines, also_log=commits.unlogged_versions(ctx.replica, run.written))
+            ctx.replica.append(run.lines, also_log=commits.unlogged_versions(ctx.replica, run.written), log=not stays)
+        if run.masked:
+            ctx.replica.notices.append(f"masked what looks like a secret in {counted(run.masked, 'record')}")
         if run.report.changed:
             auto_export(ctx)
     return run.report
 
 
 class _Import:
-    def __init__(self, ctx: Context, report: ImportReport, *, skip_damaged: bool) -> None:
+    def __init__(self, ctx: Context, report: ImportReport, *, skip_damaged: bool, is_live: bool) -> None:
+        self._is_live = is_live
         self._ctx = ctx
         self._skip_damaged = skip_damaged
         self.written: list[str] = []
@@ -127,6 +134,7 @@ class _Import:
         self._homes: dict[str, str] = {}
         self.report = report
         self.lines: list[bytes] = []
+        self.masked = 0
 
     def _on_damage(self, damage: Damage) -> None:
         source, line, cause = damage
@@ -144,7 +152,11 @@ class _Import:
             else:
                 lines = read_records(self._records(data, source), source, self._on_damage)
             self.report.is_empty &= not lines
-            for bead_id, line in lines:
+            was_clean = REDACTED.encode() not in data
+            # Upstream's git hooks import the live file on every checkout, which must not accept a pull request.
+            for bead_id, line in less_held(self._ctx, lines) if self._is_live else lines:
+                if was_clean and REDACTED.encode() in line:
+                    self.masked += 1
                 if bead_id is None:
                     self._weigh_record(parse_event(line))
                 else:

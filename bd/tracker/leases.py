@@ -10,6 +10,7 @@ import os
 
 from bd.model.bead import Bead
 from bd.model.claim import Agent, Claim
+from bd.text.files import make_folders, shared, write_atomically
 from bd.text.times import DAY
 from bd.tracker.context import Context
 from bd.tracker.identity import has_checkout
@@ -45,12 +46,17 @@ def _store(path: str, text: str, instant: int) -> None:
             with open(path, "rb") as file:
                 same = file.read() == os.fsencode(text)
         except FileNotFoundError:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            make_folders(os.path.dirname(path))
             same = False
         if not same:
-            with open(path, "wb") as file:
+            with open(path, "wb", opener=shared) as file:
                 file.write(os.fsencode(text))
-        os.utime(path, ns=(instant * 1000, instant * 1000))
+        times = (instant * 1000, instant * 1000)
+        try:
+            os.utime(path, ns=times)
+        except PermissionError:  # only its owner may set a file's time, and a group may share the clone
+            write_atomically(path, os.fsencode(text))
+            os.utime(path, ns=times)
 
 
 def mark_present(ctx: Context, agent: Agent | None = None) -> None:

@@ -62,9 +62,15 @@ def set_setting(ctx: Context, key: str, text: str | None) -> None:
 
 def change_settings(ctx: Context, settings: Json) -> None:
     """Set dotted keys in `config.yaml`, or remove those whose value is None."""
+    from bd.store.team import remember
     from bd.tracker.config_file import edit_config
+    from bd.tracker.config_layers import keep_copy
 
     ctx.require_writable()
     path = ctx.workspace.config_path
     with ctx.replica.locked():
         edit_config(path, ctx.workspace.display(path), settings)
+        keep_copy(ctx.workspace, path)
+        for key, value in settings.items():
+            if setting_name(key) == "sync.remote" and value and ctx.workspace.checkout:
+                remember(ctx.workspace, setting=str(value))  # the user's own choice, whatever branch it is made on

@@ -8,6 +8,8 @@ from typing import TypeVar
 
 from bd.errors import Refused
 from bd.model.bead import Bead
+from bd.model.sharing import Sharing
+from bd.text.jsonl import Json
 from bd.tracker.context import Context
 
 T = TypeVar("T")
@@ -65,11 +67,29 @@ def transaction(ctx: Context, *, log: bool = True) -> Iterator[Transaction]:
         tx = Transaction(ctx)
         yield tx
         if tx.change.ops:
-            commits.commit(ctx.replica, tx.change.ops, actor, tx.time, log=log)
+            sharing = ctx.sharing
+            log = log and not sharing.is_routed_elsewhere(ctx.git_user.get("beads.role", ""))
+            commits.commit(ctx.replica, _public_and_private(tx, sharing), actor, tx.time, log=log)
             if log and ctx.config.flag("export.auto"):
                 from bd.tracker.exporting import auto_export
 
                 auto_export(ctx)
+
+
+def _public_and_private(tx: Transaction, sharing: Sharing) -> list[list[Json]]:
+    """An event about a private bead never leaves the clone, so what it does to other beads needs one of its own."""
+    ops = tx.change.ops
+    if not sharing.private_types:
+        return [ops]
+    beads = tx.beads.load({op["bead"] for op in ops if "bead" in op}, deleted=True)
+    private = sorted(bead.id for bead in beads if sharing.keeps_private(bead))
+    if not private:
+        return [ops]
+    parts: dict[str, list[Json]] = {}
+    for op in ops:
+        bead_id = op.get("bead", private[0])  # a lesson or a message may quote it
+        parts.setdefault(bead_id if bead_id in private else "", []).append(op)
+    return list(parts.values())
 
 
 def rehearsal(ctx: Context) -> Transaction:

@@ -41,7 +41,7 @@ class BeadFold:
     """Applies ops in stamp order. `steps` lets history watch each one."""
 
     def __init__(self, bead_id: str, ops: list[Op]) -> None:
-        ops = sorted(ops, key=Op.order)
+        ops = sorted(map(Op.within_reach, ops), key=Op.order)
         self.state = BeadState(bead_id)
         self._succession = Succession(ops)
         self._versions = {version.op.event: version for version in versions.changes(ops)}

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from bd.ledger.clock import LATEST_OBSERVED
 from bd.text.jsonl import Json
 
 BEADS = ""  # the space that beads live in; records have named spaces
+ELSEWHERE = "elsewhere"  # set by the store, never by a writer, on a confirmation that another remote gave
 
 # The keys that each kind of op needs, and the types of those it may have. Other kinds and keys are passed over.
 _REQUIRED: dict[str, tuple[str, ...]] = {
@@ -54,6 +56,16 @@ class Op:
 
     def order(self) -> tuple[int, str, int]:
         return self.stamp, self.event, self.position
+
+    def within_reach(self) -> Op:
+        """A date at the very end of time would leave no room for later ops, so it counts as one that does."""
+        if self.time <= LATEST_OBSERVED:
+            return self
+        return Op(LATEST_OBSERVED, self.event, self.position, self.time, self.actor, self.body)
+
+
+def as_written(body: Json) -> Json:
+    return {key: value for key, value in body.items() if key != ELSEWHERE} if body.get("do") == "confirm" else body
 
 
 def subject_of(body: Json) -> tuple[str, str] | None:

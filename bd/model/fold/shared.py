@@ -11,7 +11,7 @@ def fold_record(ops: list[Op]) -> Json | None:
     """The latest stamp wins field by field, entries accumulate, and a drop clears all that came before it."""
     record: Json | None = None
     entries: list[Json] = []
-    for op in sorted(ops, key=Op.order):
+    for op in sorted(map(Op.within_reach, ops), key=Op.order):
         if op.do == "drop":
             record, entries = None, []
         elif op.do == "entry":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bd.model.fold.ops import Op
+from bd.model.fold.ops import ELSEWHERE, Op
 from bd.text.times import format_time
 
 
@@ -12,12 +12,16 @@ class Succession:
     def __init__(self, ops: list[Op]) -> None:
         self.claims: dict[str, Op] = {}
         self._confirmed_after: dict[str, str] = {}
+        self._confirmed_elsewhere: set[str] = set()
         self.last_sign: dict[str, Op] = {}
         for op in ops:
             if (claim := op.body.get("claim")) is None:
                 continue
             if op.do == "confirm":
-                self._confirmed_after.setdefault(claim, op.body.get("after", ""))
+                if op.body.get(ELSEWHERE):
+                    self._confirmed_elsewhere.add(claim)
+                else:
+                    self._confirmed_after.setdefault(claim, op.body.get("after", ""))
                 continue
             if op.do == "claim":
                 self.claims.setdefault(claim, op)
@@ -48,11 +52,17 @@ class Succession:
                 successors.setdefault(self.predecessor(claim), []).append(claim)
         last, last_stamp = "", -(2**63)
         while rivals := successors.pop(last, None) or [c for c in orphans if self.claims[c].stamp > last_stamp]:
-            winner = next(filter(self.is_confirmed, rivals), rivals[0])
+            settled = (claim for claim in rivals if self._is_history(claim, successors))
+            winner = next(filter(self.is_confirmed, rivals), None) or next(settled, rivals[0])
             if "takeover" in self.claims[winner].body and last:
                 self.taken_over.add(last)
             self.winners.append(winner)
             last, last_stamp = winner, max(last_stamp, self.claims[winner].stamp)
+
+    def _is_history(self, claim: str, successors: dict[str, list[str]]) -> bool:
+        """Confirmed elsewhere, and over. Otherwise a copy of the repository would undo work that is long done."""
+        is_over = claim in successors or self.last_sign[claim].do in ("close", "set")
+        return claim in self._confirmed_elsewhere and is_over
 
     def _overtook_a_live_holder(self, claim: str) -> bool:
         """A takeover for silence fails if the holder turns out to have spoken since, unless it is confirmed."""
