@@ -13,6 +13,7 @@ from bd.learning.recall import Recalled, RecalledJson, recall_for_bead
 from bd.model.bead import Bead
 from bd.model.facts import mode_name, pending_skills
 from bd.model.handoff import Handoff, latest_handoff
+from bd.model.review import standing_rejections
 from bd.model.shapes import Detail
 from bd.routing.catalog import Catalog
 from bd.skills.skill import SkillBrief
@@ -37,6 +38,11 @@ class Neighbour(TypedDict):
     outcome: str
 
 
+class Rejection(TypedDict):
+    reviewer: str
+    text: str
+
+
 class BriefingJson(StandingJson):
     id: str
     bead: ShownJson
@@ -50,6 +56,7 @@ class BriefingJson(StandingJson):
     steps: list[str]
     absent_code: list[Annotated[Json, Absent]]
     also_held: list[str]
+    rejections: list[Rejection]
 
 
 class Briefing(NamedTuple):
@@ -83,6 +90,7 @@ class Briefing(NamedTuple):
             "steps": self.steps,
             "absent_code": [absent.to_json() for absent in self.absent_code],
             "also_held": self.also_held,
+            "rejections": [{"reviewer": one.actor, "text": one.text} for one in standing_rejections(self.bead)],
         }
 
 

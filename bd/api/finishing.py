@@ -17,13 +17,15 @@ from bd.tracker.closing import Closing as Closing
 from bd.tracker.context import Context
 from bd.tracker.transaction import Transaction, rehearsal, transaction
 from bd.workflow import verify as verifying
-from bd.workflow.proving import CloseCheck, EvidenceMissing
+from bd.workflow.proving import CloseCheck, EvidenceMissing, verify_with_doubts
 from bd.workflow.verify import RunReport, Watch
 from bd.workflow.verify import Verification as Verification
 from bd.workflow.verify import VerificationJson as VerificationJson
 
 if TYPE_CHECKING:
     from bd.workflow.audit import Audit
+
+Prove = Callable[[Bead, Bead | None], Proof]
 
 
 class Closed:
@@ -71,6 +73,8 @@ def close(
     bead, _ = stage_request(rehearsal(ctx))  # bad input is refused before any gate runs
     if bead.status == "closed":
         return _closed_already(ctx, bead, request)
+    if not (request.not_done or request.waive) and closing.nothing_was_done(ctx, bead):
+        request = request._replace(reason=request.reason or "All children were dropped", not_done="wontfix")
     prove = _gather_evidence(ctx, bead, request, watch)
     reminders = [] if request.not_done else recall_for_bead(ctx, bead)
 
@@ -80,7 +84,8 @@ def close(
             return Closed(bead, already=True)
         waiting = tx.beads.held_back_near(bead)
         warnings = closing.stage_replacement(tx, bead, request) + closing.left_open(tx, bead)
-        tx.change.close(bead.id, request.reason, prove(bead), authority, request.session)
+        proof = prove(bead, tx.beads.get(bead.id))
+        tx.change.close(bead.id, request.reason, proof, authority, request.session)
         learned = stage_lessons(tx, tx.beads.get(bead.id))
 
     _mirror(ctx, learned)
@@ -98,10 +103,10 @@ def _closed_already(ctx: Context, bead: Bead, request: Closing) -> Closed:
     return Closed(bead, already=True)
 
 
-def _gather_evidence(ctx: Context, bead: Bead, request: Closing, watch: Watch | None) -> Callable[[Bead], Proof]:
+def _gather_evidence(ctx: Context, bead: Bead, request: Closing, watch: Watch | None) -> Prove:
     """Run the gates, with no lock held. What it returns judges once more, under the lock."""
     if request.not_done:
-        return lambda _: Proof("not done", dropped_as=request.not_done)
+        return lambda *_: Proof("not done", dropped_as=request.not_done)
     try:
         return CloseCheck(ctx, bead, request, watch).prove
     except EvidenceMissing as refusal:
@@ -117,6 +122,12 @@ def _mirror(ctx: Context, learned: Learned) -> None:
 
         keys = [learned.memory.key]
         learned.warnings += mirror(ctx, [], recurred=keys) if learned.recurred else mirror(ctx, keys)
+
+
+def close_epic(ctx: Context, bead_id: str) -> Closed:
+    """Close an epic whose children are all closed."""
+    was_dropped = closing.nothing_was_done(ctx, ctx.beads.get(bead_id))
+    return close(ctx, bead_id, Closing("" if was_dropped else "All children completed"))
 
 
 def close_in_favour_of(ctx: Context, bead_id: str, other_id: str, *, duplicate: bool) -> Closed:
@@ -154,7 +165,7 @@ def close_new(
         tx.change.ops += draft.change.ops
         if also:
             also(tx)
-        tx.change.close(bead_id, reason, prove(tx.beads.get(bead_id)))
+        tx.change.close(bead_id, reason, prove(tx.beads.get(bead_id), None))
         learned = stage_lessons(tx, tx.beads.get(bead_id))
     _mirror(ctx, learned)
     return ctx.beads.get(bead_id)
@@ -169,12 +180,23 @@ def _stage_superseded(tx: Transaction, earlier: Bead, decision_id: str) -> None:
         stage_lessons(tx, tx.beads.get(earlier.id))
 
 
+def next_step(ctx: Context, result: Verification) -> str:
+    """The command that follows a verification. Under strict proof a doubt stands before the close."""
+    command = result.next_command(ctx)
+    if result.doubts and ctx.config.strict and command.startswith("bd close"):
+        return f"mend each doubt, or bd review {result.bead} --request; then {command}"
+    return command
+
+
 def verify(
     ctx: Context, bead_id: str | None = None, *, fresh: bool = False, watch: Watch | None = None
 ) -> tuple[Verification, list[Recalled]]:
     """Run the gates that a bead owes, by default the one in hand; with none, every gate."""
     bead = ctx.beads.get(bead_id) if bead_id else leases.in_hand(ctx)
-    result = verifying.verify(ctx, bead, fresh=fresh, watch=watch)
+    if bead:
+        result = verify_with_doubts(ctx, bead, fresh=fresh, watch=watch)
+    else:
+        result = verifying.verify(ctx, None, fresh=fresh, watch=watch)
     return result, _once_each(_recall_failures(ctx, result.bead, result.failed_runs))
 
 
@@ -205,8 +227,8 @@ def _once_each(found: list[Recalled]) -> list[Recalled]:
     return list(first.values())
 
 
-def audit(ctx: Context, since: str | None = None) -> Audit:
-    """The closes that a team should look at: unproved, waived, or proved by other gate commands."""
+def audit(ctx: Context, since: str | None = None, *, strict: bool = False) -> Audit:
+    """The closes that a team should look at: unproved, waived, proved by other gate commands, or doubted."""
     from bd.workflow import audit as auditing
 
-    return auditing.audit(ctx, since)
+    return auditing.audit(ctx, since, strict=strict)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
-from bd.model.shapes import Detail
+from bd.model.shapes import Detail, Issue
 
 if TYPE_CHECKING:
     from bd.api.reading import Shown
+    from bd.model.bead import Bead
     from bd.model.handoff import Handoff
     from bd.workflow.standing import StandingJson
 
@@ -29,6 +30,21 @@ class ShownJson(Detail, total=False):
     absent_code: list[AbsentCode]
 
 
+class ClosedJson(Issue, total=False):
+    proof: dict[str, Any]
+
+
+def closed_json(bead: Bead) -> ClosedJson:
+    found = cast("ClosedJson", bead.to_json())
+    if bead.proof:
+        found["proof"] = _proof_json(bead)
+    return found
+
+
+def _proof_json(bead: Bead) -> dict[str, Any]:
+    return {name: value for name, value in bead.proof.items() if name != "files"}
+
+
 def shown_json(shown: Shown, detail: Detail) -> ShownJson:
     bead, found = shown.bead, cast("ShownJson", detail)
     if bead.note_entries:
@@ -39,7 +55,7 @@ def shown_json(shown: Shown, detail: Detail) -> ShownJson:
     if shown.standing:
         found["workflow"] = shown.standing.to_json()
     if bead.status == "closed" and bead.proof:
-        found["proof"] = {name: value for name, value in bead.proof.items() if name != "files"}
+        found["proof"] = _proof_json(bead)
     if shown.absent_code:
         found["absent_code"] = [cast("AbsentCode", one.to_json() | {"message": str(one)}) for one in shown.absent_code]
     return found

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from bd.api.claiming import Then
     from bd.api.duties import Duty
     from bd.api.finishing import Closed
+    from bd.api.reviewing import UnderReview, Waiting
     from bd.api.route_json import RouteJson
     from bd.learning.recall import Recalled
     from bd.model.arguments import Draft, Edits, Filters, NewFields
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from bd.store.workspace import Workspace
     from bd.tracker.sync import SyncReport
     from bd.tracker.transaction import Transaction
+    from bd.workflow.audit import Audit
     from bd.workflow.verify import Verification
 
     Addition = Callable[[Change, Bead], None]
@@ -401,17 +403,62 @@ class Tracker:
         waive: str | None = None,
         wontfix: bool = False,
         session: str = "",
+        strict: bool = False,
     ) -> Closed:
-        """Close on evidence. `force` lifts the guards (blockers, children, the holder); only `waive` lifts evidence."""
+        """Close on evidence. `force` lifts the guards (blockers, children, the holder); only `waive` lifts evidence.
+
+        With `strict`, a doubt refuses the close.
+        """
         from bd.api.finishing import Closing, close
 
-        return close(self.context, bead_id, Closing(reason, force, waive, "wontfix" if wontfix else "", session))
+        request = Closing(reason, force, waive, "wontfix" if wontfix else "", session, strict=strict)
+        return close(self.context, bead_id, request)
 
     def close_in_favour_of(self, bead_id: str, other_id: str, *, duplicate: bool) -> Closed:
         """Close as a duplicate of another bead, or as superseded by it."""
         from bd.api.finishing import close_in_favour_of
 
         return close_in_favour_of(self.context, bead_id, other_id, duplicate=duplicate)
+
+    def tick(self, bead_id: str, criterion: int | str, shown_by: str) -> Bead:
+        """Tick an acceptance box, given its number or words that only it has, and note what shows it."""
+        from bd.api.ticking import tick
+
+        return tick(self.context, bead_id, str(criterion), shown_by)
+
+    def audit(self, since: str | None = None, *, strict: bool = False) -> Audit:
+        """The closes that a team should look at. It raises nothing for them: see `findings`."""
+        from bd.api.finishing import audit
+
+        return audit(self.context, since, strict=strict)
+
+    def awaiting_review(self) -> builtins.list[Waiting]:
+        from bd.api.reviewing import waiting
+
+        return waiting(self.context)
+
+    def review(self, bead_id: str) -> UnderReview:
+        """A bead's change, with its diff, receipt and doubts."""
+        from bd.api.reviewing import review
+
+        return review(self.context, bead_id)
+
+    def request_review(self, bead_id: str) -> UnderReview:
+        from bd.api.reviewing import request
+
+        return request(self.context, bead_id)
+
+    def approve(self, bead_id: str) -> UnderReview:
+        """Settle the doubts of another agent's change, and accept its waiver."""
+        from bd.api.reviewing import approve
+
+        return approve(self.context, bead_id)
+
+    def reject(self, bead_id: str, text: str) -> UnderReview:
+        """Reopen another agent's bead, and tell its author what to change."""
+        from bd.api.reviewing import reject
+
+        return reject(self.context, bead_id, text)
 
     def check(self) -> builtins.list[Duty]:
         """What this agent must still do before it stops."""

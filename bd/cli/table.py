@@ -7,7 +7,7 @@ import os
 from bd.cli.declaring import Command, Group
 
 SECTIONS = {
-    "Work on a bead": ("ready", "start", "note", "verify", "close", "handoff", "check", "sync"),
+    "Work on a bead": ("ready", "start", "note", "verify", "close", "review", "handoff", "check", "sync"),
     "Find": ("show", "list", "search", "query", "blocked", "history", "status", "board", "graph"),
     "Create and change": (
         "create",

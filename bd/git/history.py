@@ -15,15 +15,12 @@ from typing import NamedTuple, TypedDict
 from bd.git.fingerprint import is_tracker_file
 from bd.git.layout import checkout_at
 from bd.git.run import Git
+from bd.git.spans import find_mainline, written_on
 from bd.text.files import decode_leniently
 
 WITNESSES = 5
 _SCANNED_BYTES = 8 * 1024 * 1024
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
-# How HEAD's reflog describes a commit that was written here, as opposed to one that was only moved to.
-_WRITTEN = re.compile(
-    r"(?:commit|cherry-pick|revert|am)\b|[^:]*\((?:pick|reword|edit|squash|fixup|continue)\)|.*Merge made by"
-)
 
 
 class Code(TypedDict):
@@ -60,28 +57,27 @@ def _code_only(paths: Iterable[str]) -> list[str]:
     return sorted({path for path in paths if not is_tracker_file(path)})
 
 
-def _committed_paths(git: Git, base: str | None) -> list[str]:
+def committed_paths(git: Git, base: str | None, tip: str = "HEAD") -> list[str]:
     if base:
-        return _code_only(git.names("diff-tree", "-r", "-z", "--name-only", base, "HEAD", "--"))
-    return _code_only(git.names("ls-tree", "-r", "-z", "--name-only", "HEAD")) if head_commit(git) else []
+        return _code_only(git.names("diff-tree", "-r", "-z", "--name-only", base, tip, "--"))
+    return _code_only(git.names("ls-tree", "-r", "-z", "--name-only", tip)) if head_commit(git) else []
 
 
 def changed_paths(git: Git, base: str | None) -> list[str]:
     """The paths touched since the commit `base`, or since nothing, whether committed or not."""
-    return _code_only(_committed_paths(git, base) + uncommitted_paths(git))
+    return _code_only(committed_paths(git, base) + uncommitted_paths(git))
 
 
 def work_base(git: Git, started_at: str | None) -> str | None:
     """The commit to compare with for work that started at a commit, or before the first. Pulled work is left out."""
     head = head_commit(git)
-    if not head or started_at == head or (started_at and not _known(git, [started_at])):
+    if not head or started_at == head or (started_at and not known_commits(git, [started_at])):
         return head
-    moves = [line.split(" ", 1) for line in (git.line("log", "-g", "--format=%H %gs", "HEAD", "--") or "").splitlines()]
-    written = {move[0] for move in moves if _WRITTEN.match(move[-1])}
+    written = written_on(git, "HEAD")
     span = f"{started_at}..{head}" if started_at else head
     since = git.output("rev-list", "--topo-order", span, "--").decode().split()
-    pulled = next((commit for commit in since if commit not in written), None)
-    if moves and pulled:  # without a reflog, nothing tells pulled work from our own
+    pulled = next((commit for commit in since if commit not in (written or ())), None)
+    if written is not None and pulled:  # without a reflog, nothing tells pulled work from our own
         return pulled
     return git.line("merge-base", started_at, head) if started_at else None
 
@@ -141,13 +137,13 @@ def _blobs(git: Git, commit: str | None, paths: Sequence[str]) -> Iterator[bytes
 
 def locate_code(git: Git, base: str | None, uncommitted: list[str]) -> Code:
     """Describe the work done since `base`, so that it can be recognised after a later commit, rebase or squash."""
-    committed = _committed_paths(git, base)
+    committed = committed_paths(git, base)
     paths = list(dict.fromkeys(uncommitted[: WITNESSES // 2] + committed[: WITNESSES // 2] + uncommitted + committed))
     return Code(
         branch=current_branch(git),
         commit=head_commit(git),
         uncommitted=bool(uncommitted),
-        files=_blob_ids(git, list(islice((path for path in paths if _is_plain(git, path)), WITNESSES))),
+        files=blob_ids(git, list(islice((path for path in paths if _is_plain(git, path)), WITNESSES))),
     )
 
 
@@ -157,7 +153,7 @@ def _is_plain(git: Git, path: str) -> bool:
     return inside and (not os.path.lexists(full) or (os.path.isfile(full) and not os.path.islink(full)))
 
 
-def _blob_ids(git: Git, paths: Sequence[str]) -> dict[str, str]:
+def blob_ids(git: Git, paths: Sequence[str]) -> dict[str, str]:
     present = [path for path in paths if os.path.isfile(os.path.join(git.directory, path))]
     ids = git.line("hash-object", "--", *present) if present else ""
     if ids is None:
@@ -165,7 +161,7 @@ def _blob_ids(git: Git, paths: Sequence[str]) -> dict[str, str]:
     return dict.fromkeys(paths, "") | dict(zip(present, ids.split(), strict=True))
 
 
-def _known(git: Git, commits: Iterable[str]) -> set[str]:
+def known_commits(git: Git, commits: Iterable[str]) -> set[str]:
     asked = "\n".join(commit for commit in commits if _OBJECT_ID.fullmatch(commit))
     rows = git.output("cat-file", "--batch-check", stdin=asked.encode()).decode().splitlines()
     return {row.split()[0] for row in rows if " commit " in row}
@@ -173,7 +169,7 @@ def _known(git: Git, commits: Iterable[str]) -> set[str]:
 
 def merged_commits(git: Git, commits: Iterable[str]) -> set[str]:
     """Those of `commits` that HEAD contains."""
-    known = _known(git, commits)
+    known = known_commits(git, commits)
     if not known or not head_commit(git):
         return set()
     beyond = git.output("rev-list", "--stdin", stdin="\n".join([*known, "^HEAD", ""]).encode())
@@ -190,7 +186,7 @@ def _has_code(git: Git, code: Code, has_commit: bool) -> bool:
     if has_commit and not code["uncommitted"]:
         return True
     files = {path: blob for path, blob in code["files"].items() if _is_plain(git, path)}
-    if files.items() & _blob_ids(git, list(files)).items():
+    if files.items() & blob_ids(git, list(files)).items():
         return True
     finds = [f"--find-object={blob}" for blob in files.values() if _OBJECT_ID.fullmatch(blob)]
     span = f"{code['commit']}..HEAD" if has_commit else "HEAD"
@@ -199,10 +195,32 @@ def _has_code(git: Git, code: Code, has_commit: bool) -> bool:
     # The files were edited again before they were committed, so only the branch can tell.
     if not code["uncommitted"] or (code["commit"] and not has_commit):
         return False
-    on_branch = code["branch"] == current_branch(git) or bool(merged_commits(git, _later_tips(git, code)))
+    later_tips = (tip for tip in branch_tips(git, code["branch"]) if tip != code["commit"])
+    on_branch = code["branch"] == current_branch(git) or bool(merged_commits(git, later_tips))
     return on_branch and not files.keys().isdisjoint(changed_paths(git, code["commit"]))
 
 
-def _later_tips(git: Git, code: Code) -> set[str]:
-    refs = (f"refs/heads/{code['branch']}", f"refs/remotes/*/{code['branch']}")
-    return set((git.line("for-each-ref", "--format=%(objectname)", *refs) or "").split()) - {code["commit"]}
+def worktrees_at(git: Git, commit: str | None) -> list[str]:
+    """The folders of this clone that have `commit` checked out, or that have no commit yet."""
+    listing = os.fsdecode(git.output("worktree", "list", "--porcelain"))
+    found = re.findall(r"^worktree (.+)\nHEAD (\w+)$", listing, re.MULTILINE)
+    return [folder for folder, head in found if os.path.isdir(folder) and (head == commit or not head.strip("0"))]
+
+
+def branch_tips(git: Git, branch: str | None) -> list[str]:
+    """Where a branch is, here and on each remote."""
+    refs = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
+    tips = git.line("for-each-ref", "--format=%(objectname)", *refs) if branch else None
+    return list(dict.fromkeys((tips or "").split()))
+
+
+def commits_after(git: Git, commit: str | None, tip: str) -> list[str]:
+    """Those that lead from `commit`, or from the first, to `tip`, the oldest first."""
+    span = ("--ancestry-path", f"{commit}..{tip}") if commit else (tip,)
+    return git.output("rev-list", "--reverse", *span, "--").decode().split()
+
+
+def fork_point(git: Git, tip: str, mainline: str = "") -> str | None:
+    """Where the history of `tip` leaves the main line."""
+    tips = find_mainline(git, mainline).tips
+    return git.line("merge-base", tip, *tips) if tips else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
@@ -12,7 +13,7 @@ from bd.text.jsonl import Json
 from bd.text.times import parse_time
 
 if TYPE_CHECKING:
-    from bd.model.shapes import Comment, Edge, Issue
+    from bd.model.shapes import Comment, DoubtJson, Edge, Issue
 
 T = TypeVar("T")
 
@@ -136,6 +137,35 @@ class Bead:
         """For a closed bead: `verified`, `unverified`, `waived` or `not done`."""
         return cast("Verdict", str(self.proof.get("verdict", "unverified"))) if self.status == "closed" else None
 
+    @property
+    def doubts(self) -> list[DoubtJson]:
+        """Those that its close recorded. They stay on record once a reviewer has approved it."""
+        return list(self.detail.get("proof", {}).get("doubts", ()))
+
+    @property
+    def approved_by(self) -> str | None:
+        """The reviewer who approved a closed bead's change, and its waiver if it has one."""
+        if self.status != "closed":
+            return None
+        answer = self.last_answer(self.closed_change)
+        approves = answer.get("action") == "approved"
+        is_covered = beyond_the_change(self.proof.get("waiver"), self.doubts) <= set(answer.get("accepts", ()))
+        return answer["actor"] if approves and is_covered else None
+
+    @property
+    def closed_change(self) -> str:
+        """The digest of what was closed. A close by an earlier release or another tool is known by its time."""
+        return str(self.proof.get("change") or f"closed at {self.closed_at}")
+
+    def last_answer(self, change: str) -> Json:
+        """The last approval or rejection of a change, as stored. One who went on to take or close the bead has none."""
+        authors = (self.proof.get("closed_by"), self.detail.get("last_claim", {}).get("assignee"))
+        for fact in reversed(self.facts("review")):
+            approves = fact.get("action") == "approved" and fact["actor"] not in authors
+            if fact.get("change") == change and (approves or fact.get("action") == "rejected"):
+                return fact
+        return {}
+
     def facts(self, kind: str | None = None, *, fresh: bool = False) -> list[Json]:
         """Facts as stored, oldest first, each with `kind`, `actor` and `at`. `fresh` leaves the spent ones out."""
         spent = self.detail.get("spent", {}).get("facts", 0) if fresh else 0
@@ -160,7 +190,17 @@ class Bead:
             issue["verification"] = verdict
             if waiver := self.proof.get("waiver"):
                 issue["waiver"] = waiver
+            if "doubts" in self.proof:
+                issue["doubts"] = self.doubts
+            if reviewer := self.approved_by:
+                issue["approved_by"] = reviewer
         return cast("Issue", issue)
+
+
+def beyond_the_change(waiver: str | None, doubts: Sequence[DoubtJson]) -> set[str]:
+    """What an approval must name to accept, since it is outside the files that the change's digest covers."""
+    outside = (one for one in doubts if one["code"] == "criteria_open" or ".beads/" in one["detail"])
+    return {one["detail"] for one in outside} | ({f"waived: {waiver}"} if waiver else set())
 
 
 class Page(list[Bead]):

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bd.model.bead import Bead
+from bd.model.doubt import Doubt, doubt_lines, parse_doubts
+from bd.model.receipt import Receipt, parse_receipt
 from bd.model.vocabulary import Verdict
 from bd.text.jsonl import Json
 
@@ -12,6 +14,7 @@ class Proof(NamedTuple):
     """`gates` has each gate's command, or None for one that does not apply.
 
     `files` has the blob ids of a few changed files, by which the code is known after a rebase or a squash.
+    `change` is the digest of the change since the commit `base`, or of the notes if no file changed.
     """
 
     verdict: Verdict = "unverified"
@@ -28,9 +31,16 @@ class Proof(NamedTuple):
     commit: str | None = None
     uncommitted: bool = False
     files: Mapping[str, str] = {}
+    base: str | None = None
+    change: str = ""
+    closed_by: str = ""
+    receipt: Receipt | None = None
+    doubts: Sequence[Doubt] = ()
 
     def stored(self) -> Json:
-        return {_KEYS.get(name, name): value for name, value in self._asdict().items() if value}
+        stored = {_KEYS.get(name, name): value for name, value in self._asdict().items() if value}
+        receipt = self.receipt or Receipt()
+        return stored | {"receipt": receipt._asdict(), "doubts": [doubt._asdict() for doubt in self.doubts]}
 
     def summary(self) -> list[str]:
         """In words, as `Closed.advice` gives it to a program."""
@@ -41,7 +51,8 @@ class Proof(NamedTuple):
             first = f"waived: {self.waiver}" + (f" (without {', '.join(self.missing)})" if self.missing else "")
         else:
             first = f"{self.verdict}: {shown}" if shown else self.verdict
-        return [first, *(f"warning: {warning}" for warning in self.warnings)]
+        receipt = self.receipt.lines() if self.receipt else []
+        return [first, *receipt, *doubt_lines(self.doubts), *(f"warning: {warning}" for warning in self.warnings)]
 
     def _gate_outcome(self, gate: str) -> str:
         if not self.gates[gate]:
@@ -56,4 +67,6 @@ def proof_of(bead: Bead) -> Proof | None:
     """None for a bead that is open, or that was closed outside bd."""
     if not (data := bead.proof):
         return None
-    return Proof(**{name: data[key] for name in Proof._fields if (key := _KEYS.get(name, name)) in data})
+    proof = Proof(**{name: data[key] for name in Proof._fields if (key := _KEYS.get(name, name)) in data})
+    receipt = parse_receipt(data["receipt"]) if "receipt" in data else None
+    return proof._replace(receipt=receipt, doubts=parse_doubts(bead.doubts))

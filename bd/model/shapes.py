@@ -39,6 +39,13 @@ class NoteJson(TypedDict):
     kind: str
 
 
+class DoubtJson(TypedDict):
+    """A reason to disbelieve a close. docs/evidence.md lists the codes."""
+
+    code: str
+    detail: str
+
+
 class Issue(TypedDict, total=False):
     """A bead. Priority 0 is the most urgent. One that was imported keeps any other fields that it came with."""
 
@@ -74,6 +81,8 @@ class Issue(TypedDict, total=False):
     claim: ClaimJson
     verification: Verdict
     waiver: str
+    doubts: list[DoubtJson]
+    approved_by: str
 
 
 class Counted(Issue):

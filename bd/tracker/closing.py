@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bd.errors import InvalidInput, Refused
 from bd.model.bead import Bead
 from bd.model.change import Authority
+from bd.model.facts import mode_name
 from bd.model.vocabulary import WAITING_EDGES
 from bd.tracker import claims
 from bd.tracker.context import Context
@@ -19,6 +20,7 @@ class Closing(NamedTuple):
     """A request to close. `not_done` is for work that is dropped: `wontfix`, `duplicate` or `superseded`.
 
     `force` lifts the guards here; only `waive` lifts evidence. `replacement` is the bead that takes its place.
+    With `strict`, a doubt refuses the close.
     """
 
     reason: str = ""
@@ -27,6 +29,7 @@ class Closing(NamedTuple):
     not_done: str = ""
     session: str = ""
     replacement: str | None = None
+    strict: bool = False
 
     def check(self) -> None:
         if self.waive is not None and not self.waive.strip():
@@ -40,6 +43,12 @@ def in_favour_of(replacement: str, *, duplicate: bool) -> Closing:
     if duplicate:
         return Closing(f"Duplicate of {replacement}", not_done="duplicate", replacement=replacement)
     return Closing(f"Superseded by {replacement}", not_done="superseded", replacement=replacement)
+
+
+def nothing_was_done(ctx: Context, bead: Bead) -> bool:
+    """Whether a bead stands only for its children, and every one of them was dropped."""
+    children = ctx.beads.children(bead.id) if mode_name(bead) == "PLAN" else []
+    return bool(children) and all(child.verdict == "not done" for child in children)
 
 
 def guard(ctx: Context, bead: Bead, closing: Closing) -> Authority:

@@ -9,6 +9,7 @@ from bd.api.claiming import ClaimNews
 from bd.learning.recall import describe
 from bd.model.bead import Bead
 from bd.model.handoff import notes_beside_handoff
+from bd.model.review import standing_rejections
 from bd.model.vocabulary import MODE_NOTE
 from bd.text.display import one_line
 from bd.views.claimed import claim_lines
@@ -28,6 +29,9 @@ def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str]) 
     if briefing.also_held:
         warnings.append(f"you also hold {', '.join(briefing.also_held)}")
     sections = {
+        "Rejected in review": [
+            line for one in standing_rejections(bead) for line in f"[{one_line(one.actor)}] {one.text}".splitlines()
+        ],
         "Description": _clipped(bead, bead.description),
         "Design": _clipped(bead, bead.design),
         "Acceptance": _clipped(bead, bead.acceptance_criteria),

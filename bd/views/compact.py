@@ -5,6 +5,8 @@ from __future__ import annotations
 from bd.api.briefing import Briefing, outcome
 from bd.learning.recall import describe
 from bd.model.bead import Bead
+from bd.model.proof import proof_of
+from bd.model.review import standing_rejections
 from bd.model.shapes import Detail
 from bd.text.display import one_line
 from bd.text.jsonl import Json
@@ -24,7 +26,8 @@ def clipped(text: str) -> str:
 
 def row_json(bead: Bead) -> Json:
     row = {"id": bead.id, "title": one_line(bead.title, 120), "status": bead.status, "priority": bead.priority}
-    return row | filled({"type": bead.issue_type, "assignee": bead.assignee, "verification": bead.verdict})
+    row |= filled({"type": bead.issue_type, "assignee": bead.assignee, "verification": bead.verdict})
+    return row | filled({"doubts": bead.doubts, "approved_by": bead.approved_by})
 
 
 def summary_json(bead: Bead, detail: Detail) -> Json:
@@ -38,6 +41,8 @@ def summary_json(bead: Bead, detail: Detail) -> Json:
         "parent": bead.parent,
         "blocked_by": detail.get("blocked_by"),
         "close_reason": clipped(bead.close_reason),
+        "receipt": proof.receipt.lines() if (proof := proof_of(bead)) and proof.receipt else None,
+        "rejections": [f"{one.actor}: {one.text}" for one in standing_rejections(bead)],
     }
     return row_json(bead) | filled(texts | more)
 

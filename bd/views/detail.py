@@ -32,7 +32,20 @@ def proof_lines(bead: Bead) -> list[str]:
     from bd.model.proof import proof_of
 
     proof = proof_of(bead)
-    return [one_line(line) for line in proof.summary()] if proof else []
+    approval = [f"approved by {bead.approved_by}"] if bead.approved_by else []
+    return [one_line(line) for line in proof.summary() + approval] if proof else []
+
+
+def review_history(bead: Bead) -> list[str]:
+    return entry_lines(review_entries(bead), indent="")
+
+
+def review_entries(bead: Bead) -> list[Entry]:
+    if not bead.facts("review"):
+        return []
+    from bd.model.review import reviews_of
+
+    return [(local_text(one.at), f"{one}, change {one.change[:12]}", one.text) for one in reviews_of(bead)]
 
 
 def full_status(bead: Bead) -> str:
@@ -80,12 +93,12 @@ def comments(bead: Bead) -> list[Entry]:
     return [(local_text(entry["created_at"]), entry["author"], entry["text"]) for entry in bead.comments]
 
 
-def entry_lines(entries: list[Entry]) -> list[str]:
+def entry_lines(entries: list[Entry], indent: str = "  ") -> list[str]:
     """Dated entries, with their text indented so that it cannot pass for ours."""
     lines = []
     for time, heading, text in entries:
         first, *others = text.splitlines() or [""]
-        lines += [f"  [{one_line(f'{time} {heading}')}] {first}", *(f"    {line}" for line in others)]
+        lines += [f"{indent}[{one_line(f'{time} {heading}')}] {first}", *(f"{indent}  {line}" for line in others)]
     return lines
 
 
@@ -109,7 +122,7 @@ class Sheet:
         self.status, self.holder, self.fields = full_status(bead), holder(bead), short_fields(bead)
         if bead.blocked:
             self.fields["Blocked by"] = named_ids(blockers, 20)
-        self.entries = {"Notes": notes(bead), "Comments": comments(bead)}
+        self.entries = {"Notes": notes(bead), "Comments": comments(bead), "Reviews": review_entries(bead)}
         self.links = dict(zip(("Depends on", "Dependents"), links, strict=True))
 
     def lines(self) -> list[str]:

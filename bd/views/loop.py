@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bd.text.display import one_line
+from bd.text.display import counted, one_line
 from bd.views.words import MARKS
 
 if TYPE_CHECKING:
@@ -61,7 +61,17 @@ def verification_lines(result: Verification) -> list[str]:
         lines.append(f"{item_line(item._replace(command=''))} [{took}]")
         if run["status"] != "pass":
             lines += [*(f"  | {line}" for line in run["tail"].splitlines()), f"  Full log: {run['log']}"]
-    return lines or [f"{result.bead} owes no evidence."]
+    return (lines or [f"{result.bead} owes no evidence."]) + doubted_lines(result)
+
+
+def doubted_lines(result: Verification) -> list[str]:
+    """What a close would record now."""
+    from bd.model.doubt import doubt_lines
+    from bd.model.receipt import parse_receipt
+
+    # The gates' own lines have given their times.
+    receipt = parse_receipt(result.receipt)._replace(gates=()).lines() if result.receipt and not result.failures else []
+    return receipt + doubt_lines(result.doubts, result.bead or "")
 
 
 def closed_line(closed: Closed) -> str:
@@ -70,4 +80,18 @@ def closed_line(closed: Closed) -> str:
 
 
 def audit_lines(audit: Audit) -> list[str]:
-    return [f"{f.id} {f.problem}: {one_line(f.detail, 300)}  ({one_line(f.title, 60)})" for f in audit.findings]
+    rows = [(one.id, str(one.problem), one.detail, one.title) for one in audit.findings]
+    if all(finding.problem != "doubted" for finding in audit.findings):
+        rows += [(one.id, f"doubt {one.code}", one.detail, one.title) for one in audit.doubts]
+    return [f"{bead} {what}: {one_line(detail, 300)}  ({one_line(title, 60)})" for bead, what, detail, title in rows]
+
+
+def audit_markdown(audit: Audit) -> list[str]:
+    from bd.model.receipt_markdown import literal, receipt_markdown
+
+    failed = len({finding.id for finding in audit.findings})
+    outcome = f"{failed:,} failed" if failed else "none failed"
+    lines = [f"## Audit of {counted(audit.closed, 'close')}: {outcome}", ""]
+    lines += [f"- {literal(one.id)} **{one.problem}:** {literal(one.detail)}" for one in audit.findings]
+    lines += [""] if audit.findings else []
+    return lines + [receipt_markdown(bead) for bead in audit.beads]

@@ -34,10 +34,18 @@ def more_text(shown: int, total: int) -> list[str]:
     return [f"Showing {shown:,} of {total:,}; pass --limit 0 for all."] if total > shown else []
 
 
+def doubt_remark(bead: Bead) -> str:
+    """Empty unless its close has doubts that no reviewer has settled."""
+    if bead.status != "closed" or not bead.doubts or bead.approved_by:
+        return ""
+    return f"doubts: {', '.join(dict.fromkeys(doubt['code'] for doubt in bead.doubts))}"
+
+
 def page_lines(page: Page, remarks: Mapping[str, str], *, long: bool = False) -> list[str]:
     lines = []
     for bead in page:
-        lines.append(f"{row(bead)}  ({one_line(remarks[bead.id])})" if bead.id in remarks else row(bead))
+        remark = remarks.get(bead.id) or doubt_remark(bead)
+        lines.append(f"{row(bead)}  ({one_line(remark)})" if remark else row(bead))
         if long:
             lines += [f"    {line}" for line in bead.description.splitlines()]
     return lines

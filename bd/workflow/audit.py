@@ -1,10 +1,13 @@
-"""Finds the closes that a team should look at: unproved, waived, or proved by other gate commands."""
+"""Finds the closes that a team should look at: unproved, waived, proved by other gate commands, or doubted."""
 
+import contextlib
 import os
-from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import Annotated, Literal, NamedTuple, NotRequired, TypedDict
 
-from bd.errors import InvalidInput
+from bd.errors import BdError, InvalidInput
+from bd.git import history
 from bd.git.revision import Revision
 from bd.model.bead import Bead
 from bd.model.proof import Proof, proof_of
@@ -12,13 +15,15 @@ from bd.model.vocabulary import NOT_WORK_TYPES
 from bd.text.files import decode, read_text
 from bd.text.jsonl import Json
 from bd.text.secrets import redact
-from bd.text.times import SECOND
 from bd.tracker.config_file import parse_config
 from bd.tracker.context import Context
+from bd.workflow.branch_closes import BranchCloses
 from bd.workflow.gates import gates_by_mode
 from bd.workflow.modes import Mode, modes
+from bd.workflow.quality import is_as_strict
 
-Problem = Literal["unverified", "waived", "gates_changed"]
+Problem = Literal["unverified", "waived", "gates_changed", "doubted"]
+Commands = dict[str, str | None]
 
 
 class AuditFinding(NamedTuple):
@@ -28,34 +33,105 @@ class AuditFinding(NamedTuple):
     detail: str
 
 
+class AuditDoubt(NamedTuple):
+    id: str
+    title: str
+    code: str
+    detail: str
+
+
+class AuditJson(TypedDict):
+    """`doubts` are those that no reviewer has settled. They are findings only in a strict audit."""
+
+    closed: int
+    findings: list[Annotated[Json, AuditFinding]]
+    doubts: NotRequired[list[Annotated[Json, AuditDoubt]]]
+
+
 class Audit(NamedTuple):
     closed: int
     findings: list[AuditFinding]
+    doubts: Sequence[AuditDoubt] = ()
+    beads: Sequence[Bead] = ()
+
+    def to_json(self) -> AuditJson:
+        report: AuditJson = {"closed": self.closed, "findings": [finding._asdict() for finding in self.findings]}
+        if self.doubts:
+            report["doubts"] = [doubt._asdict() for doubt in self.doubts]
+        return report
 
 
-def audit(ctx: Context, since: str | None = None) -> Audit:
-    """Each close's gate commands must match the present config's, and those at the revision `since`."""
-    beads = [bead for bead in ctx.select(status="closed").beads() if bead.verdict != "not done"]
-    beads = [bead for bead in beads if bead.issue_type not in NOT_WORK_TYPES or bead.verdict == "waived"]
-    configs = {"now": ctx.config.gates or {}}
-    known, rewritten = modes(ctx), set[str]()
+def audit(ctx: Context, since: str | None = None, *, strict: bool = False) -> Audit:
+    """A close that a reviewer approved passes. `since` is a revision, whose config the branch must live up to."""
+    beads = [bead for bead in ctx.select(status="closed").beads() if _is_audited(bead)]
+    strict = strict or ctx.config.strict
+    known, rewritten, at_revision = modes(ctx), set[str](), None
     if since is not None:
         if not ctx.workspace.checkout:
             raise InvalidInput("--since needs a git repository", hint="Leave it out to audit every close.")
         revision = Revision(ctx.git, since)
-        beads = _closed_since(ctx, beads, revision)
-        if (stored := revision.read(os.path.join(ctx.workspace.beads_dir, "config.yaml"))) is not None:
+        on_branch = BranchCloses(ctx, revision)
+        beads = [bead for bead in beads if bead in on_branch]
+        if (stored := revision.read(_config_path(ctx))) is not None:
             source = f"{since}:config.yaml"
-            configs[f"at {since}"] = parse_config(decode(stored, source), source)["gates"] or {}
+            config = parse_config(decode(stored, source), source)
+            at_revision = _commands(config["gates"])
+            strict = strict or config["settings"].get("proof") == "strict"
         rewritten = {name for name, mode in known.items() if _was_rewritten(ctx, mode, revision)}
-    owed = gates_by_mode(ctx, known)
-    findings = [AuditFinding(bead.id, bead.title, *fault) for bead in beads for fault in _faults(bead, configs, owed)]
-    findings += [
-        AuditFinding(bead.id, bead.title, "gates_changed", f"the rules of {proof.mode} differ from those at {since}")
-        for bead in beads
-        if (proof := proof_of(bead)) and proof.verdict == "verified" and proof.mode in rewritten
-    ]
-    return Audit(len(beads), findings)
+    owed, now = gates_by_mode(ctx, known), _commands(ctx.config.gates)
+    commands_at = cache(partial(_commands_at, ctx))
+
+    def faults(bead: Bead) -> Iterator[tuple[Problem, str]]:
+        proof = proof_of(bead) or Proof()
+        if bead.verdict == "waived":
+            yield "waived", str(proof.waiver)
+        elif bead.verdict == "verified":
+            gates = list(dict.fromkeys([*proof.gates, *owed.get(proof.mode or "", ())]))
+            weaker = dict(_weaker_gates(proof, gates, now, "now"))
+            # A close is not to blame for a gate that was changed after it.
+            if weaker and (then := commands_at(proof.base or proof.commit)) is not None:
+                weaker = {gate: weaker[gate] for gate, _ in _weaker_gates(proof, list(weaker), then, "")}
+            weaker = dict(_weaker_gates(proof, gates, at_revision or {}, f"at {since}")) | weaker
+            yield from (("gates_changed", detail) for detail in weaker.values())
+            if proof.mode in rewritten:
+                yield "gates_changed", f"the rules of {proof.mode} differ from those at {since}"
+        elif bead.issue_type not in NOT_WORK_TYPES:
+            yield "unverified", "closed without evidence" if bead.proof else "closed outside bd, without evidence"
+        yield from (("doubted", f"{doubt.code}: {doubt.detail}") for doubt in proof.doubts if strict)
+
+    unsettled = [bead for bead in beads if not bead.approved_by]
+    findings = [AuditFinding(bead.id, bead.title, *fault) for bead in unsettled for fault in faults(bead)]
+    doubts = [AuditDoubt(bead.id, bead.title, one["code"], one["detail"]) for bead in unsettled for one in bead.doubts]
+    return Audit(len(beads), findings, doubts, beads)
+
+
+def _is_audited(bead: Bead) -> bool:
+    is_work = bead.issue_type not in NOT_WORK_TYPES or bead.verdict == "waived" or bool(bead.doubts)
+    return is_work and bead.verdict != "not done"
+
+
+def _config_path(ctx: Context) -> str:
+    return os.path.join(ctx.workspace.beads_dir, "config.yaml")
+
+
+def _commands(gates: dict[str, Json] | None) -> Commands:
+    return {name: gate["run"] and redact(gate["run"]) for name, gate in (gates or {}).items()}
+
+
+def _commands_at(ctx: Context, commit: str | None) -> Commands | None:
+    """None where this clone lacks the commit, or the commit has no gates."""
+    with contextlib.suppress(BdError):
+        if commit and ctx.workspace.checkout and history.known_commits(ctx.git, [commit]):
+            stored = ctx.git.output("cat-file", "blob", f"{commit}:{ctx.git.relative(_config_path(ctx))}")
+            return _commands(parse_config(decode(stored, commit), commit)["gates"]) or None
+    return None
+
+
+def _weaker_gates(proof: Proof, gates: list[str], wanted: Commands, when: str) -> Iterator[tuple[str, str]]:
+    for gate in gates:
+        if not is_as_strict(proof.gates.get(gate), wanted.get(gate)):
+            was = f"`{proof.gates[gate]}`" if proof.gates.get(gate) else "not run"
+            yield gate, f"{gate} was {was} for this close, but `{wanted[gate]}` {when}"
 
 
 def _was_rewritten(ctx: Context, mode: Mode, revision: Revision) -> bool:
@@ -65,35 +141,3 @@ def _was_rewritten(ctx: Context, mode: Mode, revision: Revision) -> bool:
     stored = revision.read(mode.source)
     texts = (read_text(mode.source), decode(stored or b"", mode.source))
     return stored is None or len({text.lstrip().partition("\n---")[0] for text in texts}) > 1
-
-
-def _closed_since(ctx: Context, beads: list[Bead], revision: Revision) -> list[Bead]:
-    """The logs decide where they can, since a rebase puts a branch's closes before its base in time."""
-    log = ctx.workspace.log_dir
-    before, here = revision.closes_in(log), revision.closes_in(log, at_head=True)
-    selected = []
-    for bead in beads:
-        closes = (entry for entry in ctx.beads.history(bead.id) if entry["action"] == "close" and entry["applied"])
-        event = next((entry["event"] for entry in closes), None) if bead.proof else None
-        is_later = (bead.instant("closed_at") or 0) // SECOND >= revision.seconds
-        if event not in before and (event in here or is_later):
-            selected.append(bead)
-    return selected
-
-
-def _faults(bead: Bead, configs: Mapping[str, Json], owed: Mapping[str, list[str]]) -> Iterator[tuple[Problem, str]]:
-    proof = proof_of(bead) or Proof()
-    if bead.verdict == "waived":
-        yield "waived", str(proof.waiver)
-        return
-    if bead.verdict != "verified":
-        yield "unverified", "closed without evidence" if bead.proof else "closed outside bd, without evidence"
-        return
-    used = proof.gates
-    for gate in dict.fromkeys([*used, *owed.get(proof.mode or "", ())]):
-        for when, gates in configs.items():
-            wanted = gates.get(gate, {}).get("run")
-            if (gate in gates or when == "now") and used.get(gate) != (wanted and redact(wanted)):
-                was, other = (f"`{redact(run)}`" if run else "not run" for run in (used.get(gate), wanted))
-                yield "gates_changed", f"{gate} was {was} for this close, but {other} {when}"
-                break

@@ -8,10 +8,14 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from bd.model import facts
+from bd.model.criteria import open_criteria
+from bd.model.doubt import Doubt
 from bd.model.facts import Step
 from bd.model.vocabulary import MODE_NOTE
+from bd.text.display import one_line
 from bd.text.secrets import locate_secrets
 from bd.text.words import terms
+from bd.workflow.change.paths import is_source_path, is_test_path
 from bd.workflow.evidence import Item
 from bd.workflow.standing import Owed
 
@@ -25,8 +29,6 @@ ALLOW = "bd:allow"
 CLEAR_WORDS = 4
 
 _ALLOWED = (ALLOW, "gitleaks:allow", "pragma: allowlist secret")
-# Not by markdown-it, which has no check boxes and would add over a third to `bd close`.
-_OPEN_BOX = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d++[.)])[ \t]++)?\[ ?\][ \t]++(.+)", re.MULTILINE)
 # A marker that names a bead or a ticket in brackets is tracked work, not a stub.
 _STUB = re.compile(
     r"(?:#|//|/\*|<!--|--|^\s*+\*)\s*+(?:TODO|FIXME|XXX)\b(?!\((?:\w++-[\w.-]++|#\d++)\))"
@@ -49,7 +51,7 @@ def check_quality(ctx: Context, bead: Bead, due: Owed, work: Work, reason: str =
     return [checks[name]() for name in due.checks]
 
 
-def _some(places: list[str]) -> str:
+def some(places: list[str]) -> str:
     return ", ".join(places[:_SHOWN]) + (f" and {len(places) - _SHOWN} more" if len(places) > _SHOWN else "")
 
 
@@ -57,8 +59,8 @@ def _counts(line: Line) -> bool:
     return line.is_new and not any(marker in line.text for marker in _ALLOWED)
 
 
-def security(bead: Bead, work: Work) -> Item:
-    """Names the place and kind of each secret in the new lines, and never the secret."""
+def secrets(work: Work) -> list[str]:
+    """The place and kind of each secret in the new lines, and never the secret."""
     found = []
     for lines in work.files():
         starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
@@ -67,25 +69,48 @@ def security(bead: Bead, work: Work) -> Item:
             allowed = any(marker in spanned[0].text for marker in _ALLOWED)
             if not allowed and any(map(_counts, spanned)):
                 found.append(f"{spanned[0].path}:{spanned[0].number} ({secret.kind})")
-    if not found:
+    return found
+
+
+def _stubs(work: Work) -> list[Line]:
+    lines = (line for lines in work.files() for line in lines) if work.copy.in_git else ()  # else none is known as new
+    return [line for line in lines if _counts(line) and _STUB.search(line.text)]
+
+
+def leftover_doubts(work: Work) -> list[Doubt]:
+    """What refuses the close of a routed bead is a doubt on any other."""
+    doubts = [Doubt("secret_added", place) for place in secrets(work)]
+    stubs = (line for line in _stubs(work) if is_source_path(line.path) or is_test_path(line.path))
+    return doubts + [Doubt("stub_added", f"{line.path}:{line.number}: {one_line(line.text, 80)}") for line in stubs]
+
+
+def is_as_strict(command: str | None, earlier: str | None) -> bool:
+    """Whether a gate's command surely checks all that an earlier one did."""
+    if not earlier or not command:
+        return not earlier
+    only_adds = command.startswith(f"{earlier} &&")
+    return command == earlier or (only_adds and not re.search(r"[|;\n#]|(?<!&)&(?!&)", command[len(earlier) :]))
+
+
+def security(bead: Bead, work: Work) -> Item:
+    if not (found := secrets(work)):
         return Item("check", "security", "ok", "no secret in the changed lines")
-    detail = f"a secret at {_some(found)}; remove and revoke it, or mark a harmless line with `{ALLOW}`"
+    detail = f"a secret at {some(found)}; remove and revoke it, or mark a harmless line with `{ALLOW}`"
     return Item("check", "security", "failed", detail, f"bd verify {bead.id}")
 
 
 def _completeness(ctx: Context, bead: Bead, due: Owed, work: Work) -> Item:
     faults, commands = [], []
-    if boxes := _OPEN_BOX.findall(bead.acceptance_criteria):
-        faults.append(f"acceptance not ticked: {_some([box[:60] for box in boxes])}")
-        commands.append(f'bd update {bead.id} --acceptance "- [x] ..."')
+    if boxes := open_criteria(bead.acceptance_criteria):
+        faults.append(f"acceptance not ticked: {some([box.text[:60] for box in boxes])}")
+        commands.append(f'bd note {bead.id} --tick {boxes[0].number} "what shows it"')
     # Open children are what planning is meant to leave behind.
     children = [] if "children" in due.records else ctx.beads.open_children(bead.id)
     if children:
-        faults.append(f"open children: {_some(children)}")
+        faults.append(f"open children: {some(children)}")
         commands.append(f"bd start {children[0]}")
-    lines = (line for lines in work.files() for line in lines) if work.copy.in_git else ()  # else none is known as new
-    if stubs := [f"{line.path}:{line.number}" for line in lines if _counts(line) and _STUB.search(line.text)]:
-        faults.append(f"new stubs at {_some(stubs)}; finish them, name a bead as in TODO(ID), or mark with `{ALLOW}`")
+    if stubs := [f"{line.path}:{line.number}" for line in _stubs(work)]:
+        faults.append(f"new stubs at {some(stubs)}; finish them, name a bead as in TODO(ID), or mark with `{ALLOW}`")
         commands.append(f"bd verify {bead.id}")
     if faults:
         return Item("check", "completeness", "failed", "; ".join(faults), commands[0])

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterator
 from functools import cached_property
 
+from bd.errors import BdError
 from bd.git import history
 from bd.git.fingerprint import source_files
 from bd.model import facts
 from bd.model.bead import Bead
 from bd.model.facts import Baseline
 from bd.text.times import parse_time
+from bd.tracker.transaction import Transaction
 from bd.workflow.checkout import WorkingCopy
+from bd.workflow.origins import CLOCK_TICK, HANDED_COMMITS, Ancestry, Origin, commit_mark, written_at
 
-_CLOCK_TICK = 20_000  # microseconds by which a file's time may trail the clock
 
 
 class Work:
@@ -22,38 +25,51 @@ class Work:
 
     def __init__(self, copy: WorkingCopy, bead: Bead, *, uncommitted_only: bool = False) -> None:
         self.copy = copy
+        self._bead = bead
         self._uncommitted_only = uncommitted_only
         self._baseline = next(iter(facts.fresh(bead, Baseline)), None)
         self._since = parse_time(self._baseline.at if self._baseline else bead.created_at)
 
-    @cached_property
+    @property
     def base(self) -> str | None:
-        git = self.copy.git
-        if self._baseline:
-            return history.work_base(git, self._baseline.commit)
-        # Nothing says when this work began, so take what is uncommitted, or else the last commit.
-        if self._uncommitted_only or self._recently_edited:
-            return self.copy.head()
-        return git.line("rev-parse", "-q", "--verify", "HEAD^")
+        """The commit that the change is measured from; None before the first."""
+        return self.origin.base
+
+    @cached_property
+    def origin(self) -> Origin:
+        head = self.copy.head()
+        if head is None or (self._uncommitted_only and not self._baseline):
+            return Origin(head, [], [])
+        return Ancestry(self.copy.ctx, self.copy.git, self._bead, head).origin(has_edits=bool(self._recently_edited))
+
+    def has_begun(self) -> bool:
+        """Whether anything was edited or committed on the bead's account."""
+        if not self.copy.in_git:
+            return bool(self.paths)
+        return bool(self._recently_edited) or self.base != self.copy.head()
+
+    def edited_since_filing(self) -> bool:
+        return self.last_edit() > parse_time(self._bead.created_at)
+
+    def are_strays(self, paths: list[str]) -> bool:
+        """Whether these are all untracked files that are older than the bead."""
+        if self.edited_since_filing():
+            return False
+        return set(paths) <= set(self.copy.git.names("ls-files", "-z", "--others", "--exclude-standard"))
 
     @cached_property
     def _recently_edited(self) -> list[str]:
         """The uncommitted paths, less stray files that were lying about before the work began."""
-        edits = ((path, self._written(path)) for path in history.uncommitted_paths(self.copy.git))
-        return [path for path, written in edits if written is None or written > self._since - _CLOCK_TICK]
-
-    def _written(self, path: str) -> int | None:
-        try:
-            return os.lstat(os.path.join(self.copy.git.directory, path)).st_mtime_ns // 1000
-        except OSError:
-            return None
+        edits = ((path, written_at(self.copy.git, path)) for path in history.uncommitted_paths(self.copy.git))
+        return [path for path, written in edits if written is None or written > self._since - CLOCK_TICK]
 
     def code(self) -> history.Code:
         git = self.copy.git
-        predates_claim = not self._recently_edited and self.base == self.copy.head()
-        return history.locate_code(
-            git, self.base, history.uncommitted_paths(git) if predates_claim else self._recently_edited
-        )
+        if self.has_begun():
+            return history.locate_code(git, self.base, self._recently_edited)
+        # The work may be older than its bead, so take what is uncommitted, or else the last commit.
+        base = self.base if self._baseline else git.line("rev-parse", "-q", "--verify", "HEAD^")
+        return history.locate_code(git, base, history.uncommitted_paths(git))
 
     @cached_property
     def paths(self) -> list[str]:
@@ -72,4 +88,12 @@ class Work:
 
     def last_edit(self) -> int:
         """When a changed file was last written, in microseconds; 0 if none was."""
-        return max((self._written(path) or 0 for path in self.paths), default=0)
+        return max((written_at(self.copy.git, path) or 0 for path in self.paths), default=0)
+
+
+def stage_handed_commits(tx: Transaction, copy: WorkingCopy, bead: Bead) -> None:
+    """Tell the next holder which commits are the bead's, since to their git all that they pull looks alike."""
+    with contextlib.suppress(BdError):  # no reason to refuse a handoff
+        if bead.claim and (head := copy.head()):
+            commits = Ancestry(tx, copy.git, bead, head).own_commits()
+            tx.change.fact(bead.id, HANDED_COMMITS, marks=[commit_mark(commit) for commit in commits])

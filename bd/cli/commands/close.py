@@ -4,6 +4,7 @@ from typing import NotRequired, TypedDict
 
 from bd.api import finding, finishing, reading
 from bd.api.finishing import Closed, Closing
+from bd.api.shown_json import ClosedJson, closed_json
 from bd.cli.app import App
 from bd.cli.declaring import bead_argument, declare, option, switch
 from bd.cli.input import long_text
@@ -15,7 +16,7 @@ from bd.views.words import row
 
 
 class ClosedAndMore(TypedDict):
-    closed: list[Bead]
+    closed: list[ClosedJson]
     unblocked: NotRequired[list[Bead]]
     claimed: NotRequired[Bead]
 
@@ -36,6 +37,7 @@ class ClosedAndMore(TypedDict):
     ),
     option("--reason-file", repeat="refuse", metavar="PATH", help="The reason, from a file."),
     option("--waive", repeat="join", metavar="REASON", help="Close without the evidence. The waiver stays on record."),
+    switch("--strict", help="Refuse the close if there is a doubt that no reviewer has settled."),
     switch("--wontfix", help="Close as not done, which needs no evidence."),
     switch("-f", "--force", help="Ignore blockers, open children and the holder. Evidence is still owed."),
     switch("--suggest-next", help="With --json, also list what this unblocked."),
@@ -48,19 +50,21 @@ def command(
     reasons: tuple[str, ...],
     reason_file: str | None,
     waive: str | None,
+    strict: bool,
     wontfix: bool,
     force: bool,
     suggest_next: bool,
     claim_next: bool,
     session: str | None,
-) -> list[Bead] | ClosedAndMore:
+) -> list[ClosedJson] | ClosedAndMore:
     """Close beads, once their evidence is in. Gates that are owed run now."""
     ctx = app.ctx
     if app.path == "bd done" and len(ids) > 1 and not reasons:
         ids, reasons = ids[:-1], ids[-1:]
     whole_ids = [reading.resolve(ctx, bead_id) for bead_id in ids or [app.last_touched()]]
     reason_for = _reasons(whole_ids, reasons, reason_file)
-    request = Closing("", force, waive, "wontfix" if wontfix else "", session or app.env.get("CLAUDE_SESSION_ID", ""))
+    session = session or app.env.get("CLAUDE_SESSION_ID", "")
+    request = Closing("", force, waive, "wontfix" if wontfix else "", session, strict=strict)
 
     def close(bead_id: str) -> Closed:
         closed = finishing.close(ctx, bead_id, request._replace(reason=reason_for[bead_id]), watch=app.watch_gate)
@@ -68,7 +72,7 @@ def command(
         return closed
 
     results = app.each(whole_ids, close)
-    report: ClosedAndMore = {"closed": [result.bead for result in results]}
+    report: ClosedAndMore = {"closed": [closed_json(result.bead) for result in results]}
     freed = [bead.id for result in results for bead in result.unblocked]
     if freed and (unblocked := finding.ready(ctx, ids=freed)):
         app.confirm(["Now ready:", *(f"  {row(bead)}" for bead in unblocked[:20])])

@@ -35,7 +35,7 @@ def close_eligible(app: App, dry_run: bool) -> list[EpicStatus] | EpicsClosed:
         return found
 
     def close(bead_id: str) -> str:
-        show_closed(app, finishing.close(app.ctx, bead_id, finishing.Closing("All children completed")))
+        show_closed(app, finishing.close_epic(app.ctx, bead_id))
         return bead_id
 
     closed = app.each([one.epic.id for one in found], close)

@@ -22,16 +22,19 @@ class Initialised(TypedDict):
     option("-p", "--prefix", help="What ids start with. Defaults to that of existing beads, or the folder's name."),
     switch("--branch-only", help="Keep bead files off code branches; they travel by `bd sync` alone."),
     switch("--stealth", help="Hide .beads/ from git, and never use the network."),
+    switch("--strict", help="Set `proof: strict`, so that a doubt refuses a close."),
     *ignored("--skip-hooks", "--skip-agents", "--force", "--from-jsonl", "--skip-merge-driver", "--non-interactive"),
     *ignored("--backend=", "--role=", "-b/--branch=", "--agents-profile="),
 )
-def command(app: App, prefix: str | None, branch_only: bool, stealth: bool) -> Initialised:
+def command(app: App, prefix: str | None, branch_only: bool, stealth: bool, strict: bool) -> Initialised:
     """Create a tracker here, or adopt the one that is here."""
     with opening.init_tracker(
         prefix=prefix, branch_only=branch_only, stealth=stealth, progress=app.progress, **app.opening
     ) as ctx:
         if count := finding.count(ctx):
             app.warn(*opening.warnings(ctx))
+        if strict:
+            project.set_setting(ctx, "proof", "strict")
         folder, gates = ctx.workspace.beads_dir, _detect_gates(app, ctx)
         app.confirm(f"✓ Tracker ready in {folder}: prefix {ctx.prefix}, {counted(count, 'bead')}")
         if gates:

@@ -17,7 +17,7 @@ class Verified(VerificationJson):
     bead_argument(required=False), switch("--fresh", help="Run every gate, even one that has passed on this content.")
 )
 def command(app: App, bead_id: str | None, fresh: bool) -> Verified:
-    """Run the gates that a bead owes, and record the result.
+    """Run the gates that a bead owes, and show what a close would doubt.
 
     Without an ID it takes the bead that you hold; if you hold none, it runs every gate.
     """
@@ -30,5 +30,5 @@ def command(app: App, bead_id: str | None, fresh: bool) -> Verified:
         message = f"not verified: {', '.join(dict.fromkeys(item.name for item in failures))}"
         raise Refused(message, code="verification_failed", hint=f"Deal with each, then run `{again}` again.", **report)
     if result.bead:
-        app.confirm(f"Next: {result.next_command(app.ctx)}")
+        app.confirm(f"Next: {finishing.next_step(app.ctx, result)}")
     return report

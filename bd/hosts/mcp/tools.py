@@ -4,16 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bd.api import briefing, duties, exchange, finding, finishing, learning, reading, teamwork, writing
+from bd.api import briefing, duties, exchange, finding, finishing, learning, reading, reviewing, teamwork, ticking, writing
 from bd.api.bearings import Bearings
 from bd.api.learning import describe
 from bd.api.opening import Context
 from bd.api.requests import Requests
 from bd.errors import InvalidInput
 from bd.model.arguments import Draft, Edits
+from bd.model.doubt import doubt_lines
 from bd.text.jsonl import Json
 from bd.views.compact import briefing_json, clipped, filled, owed_json, row_json, summary_json
 from bd.views.priming import prime_text
+from bd.views.reviewed import answered_line, review_json
 
 Id = Annotated[str, Field(description="A bead's id, or a part of it that is unique.")]
 Full = Annotated[bool, Field(description="Return every field, with no text shortened.")]
@@ -148,9 +150,12 @@ def note(
     id: Id,
     text: Annotated[str, Field(description="Progress, proof and the next move, for one who lacks your context.")],
     kind: NoteKind = None,
+    tick: Annotated[int | None, Field(description="The number of an acceptance box that `text` shows is met.")] = None,
 ) -> Json:
     """Record progress or evidence on a bead. Notes survive compaction. It returns what is still owed."""
-    bead = writing.note(ctx, id, text, kind=kind)
+    if tick is not None and kind:
+        raise InvalidInput("tick and kind exclude each other", hint="Write one note for each.")
+    bead = writing.note(ctx, id, text, kind=kind) if tick is None else ticking.tick(ctx, id, str(tick), text)
     return {"id": bead.id} | owed_json(reading.standing(ctx, bead))
 
 
@@ -164,6 +169,7 @@ def verify(ctx: Context, id: Id, full: Full = False) -> Json:
         "evidence": [str(item) for item in result.items],
         "output": {run["gate"]: run["tail"] for run in result.failed_runs},
         "warnings": result.warnings,
+        "doubts": doubt_lines(result.doubts, id),
     }
     report = dict(result.to_json()) if full else {"id": result.bead, "passed": not result.failures} | filled(brief)
     return report | filled({"memories": describe(memories)})
@@ -175,13 +181,37 @@ def close(
     reason: Annotated[str, Field(description="What was done.")],
     wontfix: Annotated[bool, Field(description="Drop the work as not done, which needs no evidence.")] = False,
     waive: Annotated[str | None, Field(description="Why the user allows a close without evidence.")] = None,
+    strict: Annotated[bool, Field(description="Refuse the close if there is a doubt.")] = False,
 ) -> Json:
     """Finish a bead. It runs any gates still owed, and refuses with a list while evidence is missing."""
-    closed = finishing.close(ctx, id, finishing.Closing(reason, waive=waive, not_done="wontfix" if wontfix else ""))
+    request = finishing.Closing(reason, waive=waive, not_done="wontfix" if wontfix else "", strict=strict)
+    closed = finishing.close(ctx, id, request)
     freed = [row_json(bead) for bead in closed.unblocked[:_UNBLOCKED]]
     return row_json(closed.bead) | filled(
         {"already_closed": closed.already, "advice": closed.advice, "warnings": closed.warnings, "unblocked": freed}
     )
+
+
+def review(
+    ctx: Context,
+    id: Annotated[str | None, Field(description="The bead; without one, list what waits for review.")] = None,
+    request: Annotated[bool, Field(description="Ask for a review of your own work.")] = False,
+    approve: Annotated[bool, Field(description="Settle the doubts of this very change.")] = False,
+    reject: Annotated[str | None, Field(description="What its author must change. It reopens the bead.")] = None,
+    full: Full = False,
+) -> Json:
+    """Read a bead's diff, receipt and doubts, then approve or reject it. Only one who did not work on it may answer."""
+    if sum((request, approve, reject is not None)) > (1 if id else 0):
+        raise InvalidInput("request, approve and reject each need an id, and exclude each other", hint="Give one.")
+    if not id:
+        return {"waiting": [one._asdict() for one in reviewing.waiting(ctx)]}
+    if reject is not None:
+        answered = reviewing.reject(ctx, id, reject)
+    elif approve or request:
+        answered = reviewing.approve(ctx, id) if approve else reviewing.request(ctx, id)
+    else:
+        return review_json(reviewing.review(ctx, id), full=full)
+    return row_json(answered.bead) | {"review": answered_line(answered)}
 
 
 def handoff(
@@ -219,4 +249,4 @@ def check(
 
 
 READING = (prime, find, show)
-WRITING = (route, start, step, note, verify, close, create, update, handoff, remember, check)
+WRITING = (route, start, step, note, verify, close, review, create, update, handoff, remember, check)

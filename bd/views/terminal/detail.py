@@ -16,7 +16,7 @@ from bd.views.detail import LOOP, Sheet, long_texts
 from bd.views.terminal import style
 from bd.views.terminal.prose import prose
 from bd.views.terminal.style import text
-from bd.views.words import MARKS, state_of
+from bd.views.words import MARKS, doubt_remark, state_of
 
 if TYPE_CHECKING:
     from bd.workflow.standing import Standing
@@ -30,7 +30,7 @@ def details_view(details: list[Sheet]) -> RenderableType:
 def _parts(detail: Sheet) -> Iterator[RenderableType]:
     bead = detail.bead
     yield style.spaced([text(bead.id, f"bold {style.ID}"), text(bead.title, "bold")], "  ")
-    colour = "yellow" if bead.verdict == "waived" else style.STATES[state_of(bead)]
+    colour = "yellow" if bead.verdict == "waived" or doubt_remark(bead) else style.STATES[state_of(bead)]
     status = text(f"{style.SYMBOLS[state_of(bead)]} {detail.status.replace('_', ' ')}", colour)
     yield style.spaced([status, style.priority(bead), text(bead.issue_type), text(detail.holder, "magenta")], " · ")
     if detail.handoff:

@@ -13,6 +13,7 @@ from rich.text import Text
 from bd.text.display import counted, plain
 from bd.views.terminal import style
 from bd.views.terminal.style import text
+from bd.views.words import doubt_remark
 
 if TYPE_CHECKING:
     from bd.api.overview import Status
@@ -26,7 +27,7 @@ _COUNT_COLOURS = {"open": "cyan", "ready": "blue", "in progress": "yellow", "blo
 
 def bead_table(beads: Sequence[Bead], remarks: Mapping[str, str], *, long: bool = False) -> RenderableType:
     if len(beads) > _MOST_ROWS and not long:
-        return Group(*(style.single_line(style.brief(bead), text(remarks.get(bead.id, ""), "dim")) for bead in beads))
+        return Group(*(style.single_line(style.brief(bead), text(remarks.get(bead.id) or doubt_remark(bead), "dim")) for bead in beads))
     statuses = [style.status(bead) for bead in beads]
     with_status = any(bead.status != "open" for bead in beads) or len({status.plain for status in statuses}) > 1
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, border_style="dim")
@@ -38,7 +39,7 @@ def bead_table(beads: Sequence[Bead], remarks: Mapping[str, str], *, long: bool 
     for bead, status in zip(beads, statuses, strict=True):
         holder = f"@{bead.assignee}" if bead.assignee and bead.status != "closed" else ""
         title = style.spaced([text(bead.title, limit=160), text(holder, "magenta", 24)])
-        if remark := remarks.get(bead.id):
+        if remark := remarks.get(bead.id) or doubt_remark(bead):
             title += Text("\n") + text(remark, "dim")
         if long and bead.description:
             title.append("\n" + plain(bead.description), "dim")

@@ -1,0 +1,114 @@
+"""Finds the change that a reviewer is asked about, wherever in this clone it is."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bd.errors import BdError, Refused
+from bd.git import history
+from bd.git.changes import changes_between
+from bd.git.run import Git
+from bd.model.bead import Bead
+from bd.model.doubt import Doubt, parse_doubts
+from bd.model.proof import Proof, proof_of
+from bd.model.receipt import Receipt, parse_receipt
+from bd.model.review import reviews_of
+from bd.text.secrets import redact
+from bd.tracker.context import Context
+from bd.workflow.checkout import WorkingCopy
+from bd.workflow.examining import Examination
+from bd.workflow.runner import Watch
+from bd.workflow.work import Work
+
+_LATER_COMMITS = 10
+
+
+class Submission(NamedTuple):
+    """`diff` is None when the code is not in this clone, and `absent` then says how to get it."""
+
+    change: str
+    base: str | None
+    commit: str | None
+    branch: str | None
+    receipt: Receipt
+    doubts: Sequence[Doubt]
+    diff: str | None = ""
+    absent: str | None = None
+
+
+def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submission:
+    """What was closed; else the work as it stands, if it is in this clone; else what a review was last asked of."""
+    if bead.verdict == "not done":
+        raise Refused(f"{bead.id} was closed as not done, so it has nothing to review", hint="See `bd review`.")
+    if bead.status == "closed":
+        return _with_diff(ctx, bead, _closed(bead.closed_change, proof_of(bead) or Proof()))
+    requests = [review for review in reviews_of(bead, fresh=True) if review.action == "requested"]
+    if copy := _copy_with_work(ctx, bead, is_requested=bool(requests)):
+        return _as_it_stands(ctx, bead, copy, watch)
+    if requests:
+        asked = requests[-1]
+        receipt, doubts = parse_receipt(asked.receipt or {}), parse_doubts(asked.doubts)
+        return _with_diff(ctx, bead, Submission(asked.change, asked.base, asked.commit, asked.branch, receipt, doubts))
+    raise Refused(
+        f"{bead.id} is being worked on in another clone, and no review of it was requested",
+        code="nothing_to_review",
+        hint=f"Have its holder push the branch, run `bd review {bead.id} --request` and `bd sync`.",
+    )
+
+
+def _closed(change: str, proof: Proof) -> Submission:
+    receipt = proof.receipt or Receipt(files=len(proof.files), unread="it was closed without a receipt")
+    return Submission(change, proof.base, proof.commit, proof.branch, receipt, proof.doubts)
+
+
+def _copy_with_work(ctx: Context, bead: Bead, *, is_requested: bool) -> WorkingCopy | None:
+    raise NotImplementedError
+
+
+def _as_it_stands(ctx: Context, bead: Bead, copy: WorkingCopy, watch: Watch | None) -> Submission:
+    examination = Examination(ctx, bead, Work(copy, bead))
+    found = examination.result(tried=True, watch=watch)
+    doubts = [*found.doubts, *examination.doubts_of_record(bead)]
+    branch = history.current_branch(copy.git) if copy.in_git else None
+    submission = Submission(found.change, found.base, copy.head(), branch, found.receipt, doubts)
+    if found.receipt.unread:
+        return submission._replace(diff=None, absent=found.receipt.unread)
+    return submission._replace(diff=redact(examination.diff_text())) if found.receipt.files else submission
+
+
+def _with_diff(ctx: Context, bead: Bead, submission: Submission) -> Submission:
+    """Only a diff with the very digest is shown, so that nobody approves one thing having read another."""
+    if submission.receipt.unread:
+        commit = f"; see commit {submission.commit}" if submission.commit else ""
+        return submission._replace(diff=None, absent=submission.receipt.unread + commit)
+    if not submission.receipt.files:
+        return submission
+    for git, base, target in _places(WorkingCopy(ctx), submission):
+        with contextlib.suppress(BdError):
+            if (changes := changes_between(git, base, target)).digest == submission.change:
+                return submission._replace(diff=redact(changes.diff_text()))
+    place = f"branch {submission.branch}" if submission.branch else "a detached HEAD"
+    at = f" at {submission.commit[:10]}" if submission.commit else ""
+    absent = f"the code is not in this clone. It was on {place}{at}: have its author commit and push it, then `git fetch`"
+    return submission._replace(diff=None, absent=absent)
+
+
+def _places(copy: WorkingCopy, submission: Submission) -> Iterator[tuple[Git, str | None, str | None]]:
+    """Where the change may be: in its commit, still uncommitted in a worktree, committed later, or rebased."""
+    if not copy.in_git:
+        return
+    git, base = copy.git, submission.base
+    known = history.known_commits(git, filter(None, (base, submission.commit)))
+    if base is None or base in known:
+        if submission.commit in known:
+            yield git, base, submission.commit
+        for folder in history.worktrees_at(git, submission.commit):
+            yield Git(folder, git.env), base, None
+    for tip in history.branch_tips(git, submission.branch):
+        if base is None or base in known:
+            after = submission.commit if submission.commit in known else base
+            yield from ((git, base, commit) for commit in history.commits_after(git, after, tip)[:_LATER_COMMITS])
+        if fork := history.fork_point(git, tip, copy.ctx.config.text("land.target")):
+            yield git, fork, tip
