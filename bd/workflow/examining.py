@@ -236,7 +236,9 @@ class Examination:
             gate = self._ctx.config.gate(name)
             now = redact(gate.run) if gate and gate.run else None
             if not quality.is_as_strict(now, before):
-                detail = f".beads/config.yaml: the {name} gate was `{before}`, and is now {f'`{now}`' if now else 'off'}"
+                detail = (
+                    f".beads/config.yaml: the {name} gate was `{before}`, and is now {f'`{now}`' if now else 'off'}"
+                )
                 doubts.append(Doubt("checks_weakened", detail))
         return doubts
 

@@ -97,7 +97,9 @@ class CloseCheck:
     def _examine(self, bead: Bead, watch: Watch | None = None) -> None:
         work = Work(self._copy, bead)
         self._examination = Examination(self._ctx, bead, work)
-        self._examined = self._examination.result(tried=bool(self._verification and self._verification.runs), watch=watch)
+        self._examined = self._examination.result(
+            tried=bool(self._verification and self._verification.runs), watch=watch
+        )
         self._is_strict = self._closing.strict or is_strict(self._ctx, bead, work)
         self._located = self._locate(bead, work)
 

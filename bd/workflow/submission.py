@@ -45,7 +45,7 @@ def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submi
     if bead.status == "closed":
         return _with_diff(ctx, bead, _closed(bead.closed_change, proof_of(bead) or Proof()))
     requests = [review for review in reviews_of(bead, fresh=True) if review.action == "requested"]
-    if copy := _copy_with_work(ctx, bead, is_requested=bool(requests)):
+    if copy := _copy_with_work(ctx, bead, requests[-1].branch if requests else None):
         return _as_it_stands(ctx, bead, copy, watch)
     if requests:
         asked = requests[-1]
@@ -63,8 +63,12 @@ def _closed(change: str, proof: Proof) -> Submission:
     return Submission(change, proof.base, proof.commit, proof.branch, receipt, proof.doubts)
 
 
-def _copy_with_work(ctx: Context, bead: Bead, *, is_requested: bool) -> WorkingCopy | None:
-    raise NotImplementedError
+def _copy_with_work(ctx: Context, bead: Bead, requested_on: str | None) -> WorkingCopy | None:
+    copy, claim = WorkingCopy(ctx), bead.last_claim
+    if claim and claim.holder.checkout not in ("", ctx.agent.checkout):
+        return None
+    has_moved_on = requested_on and copy.in_git and requested_on != history.current_branch(copy.git)
+    return None if has_moved_on else copy
 
 
 def _as_it_stands(ctx: Context, bead: Bead, copy: WorkingCopy, watch: Watch | None) -> Submission:
@@ -91,7 +95,9 @@ def _with_diff(ctx: Context, bead: Bead, submission: Submission) -> Submission:
                 return submission._replace(diff=redact(changes.diff_text()))
     place = f"branch {submission.branch}" if submission.branch else "a detached HEAD"
     at = f" at {submission.commit[:10]}" if submission.commit else ""
-    absent = f"the code is not in this clone. It was on {place}{at}: have its author commit and push it, then `git fetch`"
+    absent = (
+        f"the code is not in this clone. It was on {place}{at}: have its author commit and push it, then `git fetch`"
+    )
     return submission._replace(diff=None, absent=absent)
 
 

@@ -19,7 +19,6 @@ from bd.workflow.checkout import WorkingCopy
 from bd.workflow.origins import CLOCK_TICK, HANDED_COMMITS, Ancestry, Origin, commit_mark, written_at
 
 
-
 class Work:
     """Outside git, only file times can tell."""
 

@@ -16,7 +16,9 @@ from bd.model.bead import Bead
     option("--tick", repeat="refuse", metavar="N", help="Tick acceptance box N. The note says what shows it."),
     *text_options(),
 )
-def command(app: App, bead_id: str, words: tuple[str, ...], kind: str | None, tick: str | None, file: str | None, stdin: bool) -> Bead:
+def command(
+    app: App, bead_id: str, words: tuple[str, ...], kind: str | None, tick: str | None, file: str | None, stdin: bool
+) -> Bead:
     """Add a note for whoever comes next, or as evidence.
 
     With only a quoted sentence and no ID, it goes on the bead that you hold.

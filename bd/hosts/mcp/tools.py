@@ -4,7 +4,19 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bd.api import briefing, duties, exchange, finding, finishing, learning, reading, reviewing, teamwork, ticking, writing
+from bd.api import (
+    briefing,
+    duties,
+    exchange,
+    finding,
+    finishing,
+    learning,
+    reading,
+    reviewing,
+    teamwork,
+    ticking,
+    writing,
+)
 from bd.api.bearings import Bearings
 from bd.api.learning import describe
 from bd.api.opening import Context

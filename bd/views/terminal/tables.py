@@ -27,7 +27,12 @@ _COUNT_COLOURS = {"open": "cyan", "ready": "blue", "in progress": "yellow", "blo
 
 def bead_table(beads: Sequence[Bead], remarks: Mapping[str, str], *, long: bool = False) -> RenderableType:
     if len(beads) > _MOST_ROWS and not long:
-        return Group(*(style.single_line(style.brief(bead), text(remarks.get(bead.id) or doubt_remark(bead), "dim")) for bead in beads))
+        return Group(
+            *(
+                style.single_line(style.brief(bead), text(remarks.get(bead.id) or doubt_remark(bead), "dim"))
+                for bead in beads
+            )
+        )
     statuses = [style.status(bead) for bead in beads]
     with_status = any(bead.status != "open" for bead in beads) or len({status.plain for status in statuses}) > 1
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, border_style="dim")
