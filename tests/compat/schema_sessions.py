@@ -128,6 +128,12 @@ board
 gates set test false
 !verify t-b | error
 !audit | error
+review
+review t-b
+review t-b --request
+review t-b --reject "Add a test" --actor bo
+review t-o --approve --actor bo
+start t-b
 memories --long
 recall --about "login crash with an empty password"
 reflect t-b
