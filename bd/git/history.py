@@ -57,15 +57,15 @@ def _code_only(paths: Iterable[str]) -> list[str]:
     return sorted({path for path in paths if not is_tracker_file(path)})
 
 
-def committed_paths(git: Git, base: str | None, tip: str = "HEAD") -> list[str]:
+def _committed_paths(git: Git, base: str | None) -> list[str]:
     if base:
-        return _code_only(git.names("diff-tree", "-r", "-z", "--name-only", base, tip, "--"))
-    return _code_only(git.names("ls-tree", "-r", "-z", "--name-only", tip)) if head_commit(git) else []
+        return _code_only(git.names("diff-tree", "-r", "-z", "--name-only", base, "HEAD", "--"))
+    return _code_only(git.names("ls-tree", "-r", "-z", "--name-only", "HEAD")) if head_commit(git) else []
 
 
 def changed_paths(git: Git, base: str | None) -> list[str]:
     """The paths touched since the commit `base`, or since nothing, whether committed or not."""
-    return _code_only(committed_paths(git, base) + uncommitted_paths(git))
+    return _code_only(_committed_paths(git, base) + uncommitted_paths(git))
 
 
 def work_base(git: Git, started_at: str | None) -> str | None:
@@ -137,7 +137,7 @@ def _blobs(git: Git, commit: str | None, paths: Sequence[str]) -> Iterator[bytes
 
 def locate_code(git: Git, base: str | None, uncommitted: list[str]) -> Code:
     """Describe the work done since `base`, so that it can be recognised after a later commit, rebase or squash."""
-    committed = committed_paths(git, base)
+    committed = _committed_paths(git, base)
     paths = list(dict.fromkeys(uncommitted[: WITNESSES // 2] + committed[: WITNESSES // 2] + uncommitted + committed))
     return Code(
         branch=current_branch(git),

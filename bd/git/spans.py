@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -55,6 +56,15 @@ def commits(git: Git, *walk: str) -> list[Commit]:
         header, parents, authored, message = entry.lstrip("\n").split("\n", 3)
         found.append(Commit(header.removeprefix("commit "), parents.split(), int(authored or 0), message))
     return found
+
+
+def stored_at(git: Git, commit: str) -> int:
+    """When a commit's file was written, in microseconds; 0 once it is packed."""
+    path = git.line("rev-parse", "--git-path", f"objects/{commit[:2]}/{commit[2:]}") or ""
+    try:
+        return os.stat(os.path.join(git.directory, path)).st_mtime_ns // 1000
+    except OSError:
+        return 0
 
 
 def written_on(git: Git, ref: str) -> set[str] | None:

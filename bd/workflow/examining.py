@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -272,18 +273,20 @@ def is_strict(ctx: Context, bead: Bead, work: Work) -> bool:
     """Whether the config says so now, or did when the work began."""
     if ctx.config.strict or any(baseline.strict for baseline in facts.fresh(bead, Baseline)):
         return True
-    if not work.copy.in_git:
-        return False
     try:
-        path = work.copy.git.relative(ctx.workspace.config_path)
-        stored = work.copy.git.attempt("cat-file", "blob", f"{work.base}:{path}").stdout if work.base else b""
-        if b"strict" not in stored.lower():  # as is usual, and parsing is slow
-            return False
-        from bd.tracker.config_file import parse_config
-
-        return bool(parse_config(decode_leniently(stored), path)["settings"].get("proof") == "strict")
-    except BdError:
+        return work.copy.in_git and any(_is_strict_at(ctx, work, commit) for commit in (work.base, "HEAD") if commit)
+    except BdError:  # no git, or a config that was broken then
         return False
+
+
+def _is_strict_at(ctx: Context, work: Work, commit: str) -> bool:
+    path = work.copy.git.relative(os.path.join(work.copy.directory, ".beads", "config.yaml"))
+    stored = work.copy.git.attempt("cat-file", "blob", f"{commit}:{path}").stdout
+    if b"strict" not in stored.lower():  # as is usual, and parsing is slow
+        return False
+    from bd.tracker.config_file import parse_config
+
+    return bool(parse_config(decode_leniently(stored), path)["settings"].get("proof") == "strict")
 
 
 def _condensed(doubts: list[Doubt]) -> list[Doubt]:

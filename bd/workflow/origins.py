@@ -133,9 +133,7 @@ class Ancestry:
     def _is_after(self, commit: Commit, instant: int) -> bool:
         if commit.authored != instant // SECOND:
             return commit.authored > instant // SECOND
-        # Git keeps whole seconds, so within one only the files can tell.
-        paths = history.committed_paths(self._git, commit.parent, commit.id)
-        return not paths or any((written_at(self._git, path) or 0) > instant for path in paths)
+        return spans.stored_at(self._git, commit.id) > instant  # a commit's own time is in whole seconds
 
     def _names_bead(self, commit: Commit) -> bool:
         return bool(self._mention.search(commit.message))
