@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from bd.api.finishing import Closed
     from bd.workflow.audit import Audit
     from bd.workflow.evidence import Item
-    from bd.workflow.gates import DetectedGate, ListedGate
     from bd.workflow.modes import Mode
     from bd.workflow.verify import Verification
 
@@ -33,21 +32,6 @@ def mode_lines(mode: Mode) -> list[str]:
 
 def modes_lines(modes: list[Mode]) -> list[str]:
     return [*(f"{mode.name:<10} {mode.summary or mode.first_action}" for mode in modes), "", _LOOP]
-
-
-def gate_line(gate: ListedGate) -> str:
-    run = one_line(gate.run, 200) if gate.run else "n/a" if gate.configured else "not configured"
-    return f"{gate.name:<10} {run}  [{', '.join(gate.modes)}]"
-
-
-def detected_lines(report: list[DetectedGate]) -> list[str]:
-    if not report:
-        return ['No gates were detected. Add one with `bd gates set test "COMMAND"`.']
-    lines = []
-    for gate in report:
-        found = f"{gate.run}  (from {gate.source})" if gate.run else "none found, so n/a"
-        lines.append(f"  {gate.name}: {found}" if gate.written else f"  {gate.name}: {found}  [not written]")
-    return lines
 
 
 def verification_lines(result: Verification) -> list[str]:

@@ -103,6 +103,10 @@ gates
 gates list
 gates set test true --timeout 5
 gates detect
+!gates check | error
+gates set links "test -f Makefile"
+gates check links
+gates set links none
 workflow
 workflow debug
 create A --id t-a

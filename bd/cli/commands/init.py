@@ -8,7 +8,7 @@ from bd.cli.app import App
 from bd.cli.declaring import declare, ignored, option, switch
 from bd.errors import InvalidFile
 from bd.text.display import counted
-from bd.views.loop import detected_lines
+from bd.views.gates import detected_lines
 
 
 class Initialised(TypedDict):
@@ -37,7 +37,7 @@ def command(app: App, prefix: str | None, branch_only: bool, stealth: bool, stri
             project.set_setting(ctx, "proof", "strict")
         folder, gates = ctx.workspace.beads_dir, _detect_gates(app, ctx)
         app.confirm(f"✓ Tracker ready in {folder}: prefix {ctx.prefix}, {counted(count, 'bead')}")
-        if gates:
+        if gates and any(gate.run for gate in gates):
             app.confirm("Gates, which must pass before work closes:")
         if gates is not None:
             app.confirm(detected_lines(gates))
