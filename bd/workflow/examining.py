@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from bd.model import facts
 from bd.model.bead import Bead
 from bd.model.doubt import Doubt
 from bd.model.facts import Baseline, GateRun
-from bd.model.receipt import GateTime, Outcome, Receipt
+from bd.model.receipt import GateTime, Receipt
 from bd.model.vocabulary import MODE_NOTE
 from bd.text.display import one_line
 from bd.text.files import decode_leniently
@@ -75,8 +75,8 @@ class Examination:
             doubts += quality.leftover_doubts(self._work)
         if tried and self._runs:
             times = [GateTime(gate=gate, status=run.status, seconds=run.seconds) for gate, run in self._runs.items()]
-            receipt, found = self._try(receipt._replace(gates=times), watch)
-            doubts += [*found, *self._lint_failed()]
+            receipt = receipt._replace(gates=times)
+            doubts += self._lint_failed()
         return Examined(base, change, receipt, _condensed(doubts))
 
     def doubts_of_record(self, bead: Bead) -> list[Doubt]:
@@ -93,20 +93,6 @@ class Examination:
         """Each gate's last run on these files."""
         runs = facts.recorded(self._ctx.beads.get(self._bead.id), GateRun)
         return {run.gate: run for run in runs if run.content == self._content}
-
-    def _try(self, receipt: Receipt, watch: Watch | None) -> tuple[Receipt, Sequence[Doubt]]:
-        from bd.workflow.trials import run_trials
-
-        reading = self._reading if self._work.copy.in_git else _UNREAD
-        trials = run_trials(self._ctx, self._bead, self._work, reading, watch=watch)
-        fix, blindness = trials.fail_to_pass, trials.blindness
-        receipt = receipt._replace(
-            fail_to_pass=Outcome(state=fix.state, why=redact(fix.why)) if fix else None,
-            blindness=Outcome(state=blindness.state, why=redact(blindness.why)),
-            tests_before=trials.tests_before,
-            tests_after=trials.tests_after,
-        )
-        return receipt, trials.doubts
 
     def _lint_failed(self) -> Iterator[Doubt]:
         if not _lints_unasked(self._ctx, self._bead):
