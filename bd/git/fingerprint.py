@@ -13,7 +13,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from bd.errors import StorageError
@@ -31,8 +31,21 @@ _SETTLED_NS = 2_000_000_000
 
 
 class Content(NamedTuple):
+    """`marks` change whenever a file is written, even with the same bytes."""
+
     digest: str
     files: dict[str, str]
+    marks: Mapping[str, str] = {}
+
+    @classmethod
+    def of(cls, files: dict[str, str]) -> Content:
+        listing = "".join(f"{path}\0{digest}\0" for path, digest in sorted(files.items()))
+        return cls(hashlib.sha256(os.fsencode(listing)).hexdigest()[:32], files)
+
+    def rewritten_since(self, earlier: Content) -> set[str]:
+        """The files that were written, yet are as they were. In between they may have held anything."""
+        same = (path for path, _ in self.files.items() & earlier.files.items())
+        return {path for path in same if self.marks.get(path) != earlier.marks.get(path)}
 
     def changed_from(self, earlier: Content) -> list[str]:
         return sorted({path for path, _ in self.files.items() ^ earlier.files.items()})
@@ -43,7 +56,7 @@ def is_tracker_file(path: str) -> bool:
     return "/.beads/" in f"/{path}/" or "/.agents/memoria/" in f"/{path}/"
 
 
-def fingerprint(git: Git, cache_dir: str | None = None) -> Content:
+def fingerprint(git: Git, cache_dir: str | None = None, leave_out: Callable[[str], bool] = is_tracker_file) -> Content:
     """The content under `git.directory`. Digests kept in `cache_dir` spare reading files that have not changed."""
     root = git.directory
     cache_name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16] + ".json"
@@ -52,27 +65,33 @@ def fingerprint(git: Git, cache_dir: str | None = None) -> Content:
     settled_before = time.time_ns() - _SETTLED_NS
     files: dict[str, str] = {}
     settled: dict[str, list[str]] = {}
-    for path, status in source_files(git):
+    marks: dict[str, str] = {}
+    for path, status in source_files(git, leave_out):
         mark = f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}:{status.st_mode}"
         remembered = known.get(path)
         digest = remembered[1] if remembered and remembered[0] == mark else _digest(os.path.join(root, path), status)
         if digest:
-            files[path] = digest
+            files[path], marks[path] = digest, mark
             if max(status.st_mtime_ns, status.st_ctime_ns) < settled_before:
                 settled[path] = [mark, digest]
     if cache and settled != known:
         with contextlib.suppress(OSError):  # only a cache
             write_atomically(cache, json.dumps(settled))
-    listing = "".join(f"{path}\0{digest}\0" for path, digest in sorted(files.items()))
-    return Content(hashlib.sha256(os.fsencode(listing)).hexdigest()[:32], files)
+    return Content.of(files)._replace(marks=marks)
 
 
-def source_files(git: Git) -> Iterator[tuple[str, os.stat_result]]:
+def blob_digest(git_mode: str, data: bytes) -> str:
+    """What `Content.files` would hold for a file that git has with this mode and these bytes."""
+    kind = {"120000": "l", "100755": "f" if sys.platform == "win32" else "x"}.get(git_mode, "f")
+    return kind + hashlib.sha256(data).hexdigest()[:32]
+
+
+def source_files(git: Git, leave_out: Callable[[str], bool] = is_tracker_file) -> Iterator[tuple[str, os.stat_result]]:
     """Each file and link that makes up the content, those of submodules and nested repositories included."""
     checkout = checkout_at(git.directory)
     names = git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard") if checkout else _walk(git)
     for name in dict.fromkeys(name.rstrip("/") for name in names):
-        if is_tracker_file(name):
+        if leave_out(name):
             continue
         path = os.path.join(git.directory, name)
         try:
@@ -93,7 +112,9 @@ def _walk(git: Git) -> Iterator[str]:
         if folder != git.directory and any(marker in names for marker in _TOOL_MARKERS):
             folders.clear()
             continue
-        folders[:] = [name for name in folders if name not in _TOOL_FOLDERS and name != ".beads"]
+        folders[:] = [name for name in folders if name not in _TOOL_FOLDERS]
+        if folder == git.directory and ".beads" in folders:
+            folders.remove(".beads")
         links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
         for name in names + links:
             yield git.relative(os.path.join(folder, name))

@@ -17,7 +17,8 @@ class GateRun(NamedTuple):
 
     `folder` is where it ran, from the top of the checkout. `tests` is how many ran, if the runner said. `failed` has
     the failing tests of a JUnit report. A `flaky` gate has both failed and passed on this content. One that `was_red`
-    failed before the work began too; if it passes all the same, it had no new failures.
+    failed before the work began too; if it passes all the same, it had no `new_failures`. A pass comes `after_red` if
+    the gate was seen to fail on the old code with the same tests.
     """
 
     gate: str = ""
@@ -36,11 +37,21 @@ class GateRun(NamedTuple):
     failed: Sequence[str] = ()
     flaky: bool = False
     was_red: bool = False
+    new_failures: Sequence[str] = ()
+    after_red: bool = False
 
     @property
     def holds(self) -> bool:
         """A pass proves nothing about content that changed under it."""
         return self.status == "pass" and not self.changed
+
+
+class Untouched(NamedTuple):
+    """A gate was not run on `content`, because the work had changed nothing under its `paths`."""
+
+    gate: str = ""
+    content: str = ""
+    paths: Sequence[str] = ()
 
 
 class ModeChoice(NamedTuple):
@@ -112,11 +123,12 @@ class Withdrawal(NamedTuple):
     claim: str = ""
 
 
-Fact = GateRun | ModeChoice | Baseline | Debt | Route | Step | Withdrawal
+Fact = GateRun | Untouched | ModeChoice | Baseline | Debt | Route | Step | Withdrawal
 F = TypeVar("F", bound=Fact)
 
 KINDS: dict[type, str] = {
     GateRun: "gate",
+    Untouched: "untouched",
     ModeChoice: "mode",
     Baseline: "baseline",
     Debt: "debt",
@@ -126,7 +138,7 @@ KINDS: dict[type, str] = {
 }
 _FROM_THE_EVENT = ("actor", "at")
 _ONLY_WHEN_SET: dict[type, tuple[str, ...]] = {
-    GateRun: ("changed", "reused", "folder", "failed", "flaky", "was_red"),
+    GateRun: ("changed", "reused", "folder", "failed", "flaky", "was_red", "new_failures", "after_red"),
     Baseline: ("strict", "gates"),
 }
 

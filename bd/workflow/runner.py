@@ -20,7 +20,7 @@ from bd.git.process import run_bounded
 from bd.model import facts
 from bd.model.facts import GateRun, RunStatus
 from bd.model.gate import Gate
-from bd.text.files import write_atomically
+from bd.text.files import make_folders, shared, write_atomically
 from bd.text.jsonl import Json
 from bd.text.secrets import redact
 from bd.tracker.context import Context
@@ -56,11 +56,11 @@ class GateRunner:
         self, gate: str, spec: Gate, content: str, watch: Watch | None = None, *, label: str = ""
     ) -> Iterator[tuple[GateRun, str]]:
         """Each run of a gate with its log, until one does not fail or its retries are spent."""
-        for attempt in range(spec.retries + 1):
+        for _ in range(spec.retries + 1):
             log = self.new_log()
             with watch(label or gate, spec.run or "", log) if watch else contextlib.nullcontext():
                 run = self._run_gate(gate, spec, content, log)
-            yield run._replace(flaky=attempt > 0 and run.status == "pass"), log
+            yield run, log
             if run.status != "fail":
                 return
 
@@ -78,9 +78,9 @@ class GateRunner:
         """The whole output goes to the file `log`."""
         started = time.monotonic()
         try:
-            os.makedirs(self._store, exist_ok=True)
+            make_folders(self._store)
             # The log is not redacted, so only its owner may read it.
-            with open(log, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
+            with open(log, "a+b", opener=lambda path, flags: shared(path, flags, 0o600)) as output:
                 status, code = self._execute(command, timeout, output)
                 tail, tests = output_tail(output), tests_run(_plain_text(output, _COUNTED_WINDOW))
         except OSError as error:
@@ -134,10 +134,10 @@ class GateRunner:
                 os.unlink(entry.path)
 
 
-def runner_in(ctx: Context, directory: str) -> GateRunner:
+def runner_in(ctx: Context, directory: str, env: Mapping[str, str] | None = None) -> GateRunner:
     if ctx.home is None:
         raise StorageError("there is nowhere to keep a gate's log", hint="Run this where .beads/ can be written.")
-    return GateRunner(directory, ctx.env, os.path.join(ctx.home, "gates"))
+    return GateRunner(directory, env or ctx.env, os.path.join(ctx.home, "gates"))
 
 
 def run_gates(
@@ -155,11 +155,16 @@ def run_gates(
     A gate that does not apply is left out, as is one whose `paths` miss all of `changed`. `before` has runs on the code
     as it was, which a failure is compared with. `label` follows a gate's name in what `watch` is told.
     """
-    runner, runs = runner_in(ctx, directory), {}
+    runner = runner_in(ctx, directory)
+    runs: dict[str, GateRun] = {}
     for gate, spec in gates.items():
-        if spec.run and (changed is None or spec.covers(changed)):
-            *_, (run, _) = runner.attempts(gate, spec, "", watch, label=f"{gate} {label}".strip())
+        if not spec.run or (changed is not None and not spec.covers(changed)):
+            continue
+        for attempt, (run, _) in enumerate(runner.attempts(gate, spec, "", watch, label=f"{gate} {label}".strip())):
             runs[gate] = compared(run, spec, (before or {}).get(gate))
+            if runs[gate].status == "pass":
+                runs[gate] = runs[gate]._replace(flaky=attempt > 0)
+                break
     return runs
 
 
@@ -172,7 +177,7 @@ def compared(run: GateRun, spec: Gate, before: GateRun | None) -> GateRun:
     ran_in_full = (run.tests or 0) >= (before.tests or 0)
     if spec.no_new_failures and run.failed and not new_failures and ran_in_full and run.exit == before.exit:
         return run._replace(status="pass", was_red=True)
-    return run._replace(failed=list(new_failures), was_red=True)
+    return run._replace(new_failures=list(new_failures), was_red=True)
 
 
 @contextlib.contextmanager

@@ -50,6 +50,7 @@ class Scratch:
     def __init__(self, ctx: Context, source: WorkingCopy, root: str, config: Config, watch: Watch | None) -> None:
         self._ctx = ctx
         self._source = source.git
+        self._is_trackers = source.is_trackers
         self._config = config
         self._watch = watch
         self.root = root
@@ -73,8 +74,8 @@ class Scratch:
         prepare(self._ctx, self.directory, config=self._config, watch=self._watch)
 
     def _match_working_tree(self) -> None:
-        wanted = dict(source_files(self._source))
-        for path in dict(source_files(self.git)).keys() - wanted.keys():
+        wanted = dict(source_files(self._source, self._is_trackers))
+        for path in dict(source_files(self.git, self._is_trackers)).keys() - wanted.keys():
             remove(os.path.join(self.root, path))
         self.take(path for path in wanted if not self._has_same(path, wanted[path]))
 

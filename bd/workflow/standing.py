@@ -1,11 +1,14 @@
 """What a bead owes before it may close, judged from what is recorded on it. Nothing here runs git or a gate."""
 
+import os
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple, TypedDict
 
 from bd.errors import InvalidInput
+from bd.git.layout import enclosing_checkout
 from bd.model import facts
 from bd.model.bead import Bead
-from bd.model.facts import Debt, GateRun, Route
+from bd.model.facts import Debt, GateRun, Route, Untouched
 from bd.model.gate import Gate
 from bd.model.vocabulary import MODE_NOTE
 from bd.text.jsonl import Json
@@ -16,6 +19,7 @@ from bd.workflow.modes import Mode, is_enforced, modes
 
 QUALITY_CHECKS = ("security", "completeness", "clarity")
 RED_THEN_GREEN = "passed (red, then green)"
+_NAMED_TESTS = 5
 _QUALITY_GATES = {"style": "lint", "security": "security"}
 
 
@@ -123,27 +127,64 @@ def final_command(ctx: Context, bead: Bead) -> str:
     return f'bd close {bead.id} --reason "..."'
 
 
-def last_run(bead: Bead, gate: str, command: str, content: str | None = None) -> GateRun | None:
-    """The bead's latest run of exactly this command, on exactly `content` if that is given."""
-    runs = [run for run in facts.recorded(bead, GateRun) if run.gate == gate and content in (None, run.content)]
+def folder_of(ctx: Context, spec: Gate) -> str:
+    """Where a gate runs, from the top of the checkout. The same command is another gate in another folder."""
+    project = ctx.workspace.work_root
+    checkout = enclosing_checkout(project)
+    folder = os.path.relpath(os.path.join(project, spec.dir), checkout.root if checkout else project)
+    return "" if folder == os.curdir else os.fsencode(folder.replace(os.sep, "/")).decode(errors="replace")
+
+
+def runs_of(
+    bead: Bead, gate: str, command: str, content: str | None = None, folder: str | None = None
+) -> list[GateRun]:
+    """The bead's runs of exactly this command, on exactly `content` and in `folder` where those are given."""
+    runs = [
+        run
+        for run in facts.recorded(bead, GateRun)
+        if run.gate == gate and content in (None, run.content) and folder in (None, run.folder)
+    ]
     if runs and all(run.command != command for run in runs):
         from bd.text.secrets import redact
 
         command = redact(command)
-    return next((run for run in reversed(runs) if run.command == command), None)
+    return [run for run in runs if run.command == command]
+
+
+def last_run(
+    bead: Bead, gate: str, command: str, content: str | None = None, folder: str | None = None
+) -> GateRun | None:
+    return next(reversed(runs_of(bead, gate, command, content, folder)), None)
+
+
+def is_untouched(bead: Bead, gate: str, spec: Gate, content: str | None) -> bool:
+    """Whether the gate was found to have nothing to check. Without `content`, at the bead's latest verification."""
+    skips = [
+        skip for skip in facts.fresh(bead, Untouched) if skip.gate == gate and list(skip.paths) == list(spec.paths)
+    ]
+    if skips and content is None:
+        content = [fact.get("content") for fact in bead.facts(fresh=True) if "gate" in fact][-1]
+    return any(skip.content == content for skip in skips)
 
 
 def gate_item(ctx: Context, bead: Bead, gate: str, content: str | None = None) -> Item:
-    spec = ctx.config.gate(gate)
-    run = last_run(bead, gate, spec.run, content) if spec and spec.run else None
-    item = judge_gate(gate, spec, run, f"bd verify {bead.id}")
-    if item.state == "missing" and spec and spec.run and (earlier := last_run(bead, gate, spec.run)):
+    spec, rerun = ctx.config.gate(gate), f"bd verify {bead.id}"
+    if not (spec and spec.run):
+        return judge_gate(gate, spec, None, rerun)
+    if spec.paths and is_untouched(bead, gate, spec, content):
+        return Item("gate", gate, "n/a", f"n/a (nothing changed in {', '.join(spec.paths)})")
+    folder = folder_of(ctx, spec) if content else None
+    item = judge_gate(gate, spec, last_run(bead, gate, spec.run, content, folder), rerun)
+    if item.state == "missing" and (earlier := last_run(bead, gate, spec.run, folder=folder)):
         if earlier.changed:
-            return judge_gate(gate, spec, earlier, item.command)
+            return judge_gate(gate, spec, earlier, rerun)
         return item._replace(detail="the files have changed since it ran")
-    if run and item.state == "ok" and _went_red_first(bead, run):
-        item = item._replace(detail=RED_THEN_GREEN)
     return item._replace(detail=f"{item.detail} when last run") if item.state == "ok" and content is None else item
+
+
+def satisfies(run: GateRun, spec: Gate) -> bool:
+    """A pass with failing tests counts only for as long as the config accepts old failures."""
+    return run.holds and (spec.no_new_failures or not run.exit)
 
 
 def judge_gate(gate: str, spec: Gate | None, run: GateRun | None, rerun: str) -> Item:
@@ -154,19 +195,43 @@ def judge_gate(gate: str, spec: Gate | None, run: GateRun | None, rerun: str) ->
         return Item("gate", gate, "n/a", "n/a")
     if run is None:
         return Item("gate", gate, "missing", "not run yet", rerun)
-    if run.holds:
-        return Item("gate", gate, "ok", "passed")
-    detail = {
-        "pass": f"files changed while it ran: {', '.join(run.changed)} (have git ignore a tool's output)",
-        "timeout": f"`{run.command}` was stopped after {spec.timeout:g} s",
-        "error": f"`{run.command}` could not be run",
-    }.get(run.status, f"`{run.command}` failed with exit status {run.exit}")
-    return Item("gate", gate, "failed", detail, rerun)
+    if satisfies(run, spec):
+        return Item("gate", gate, "ok", _describe_pass(run))
+    return Item("gate", gate, "failed", _describe_failure(run, spec), rerun)
 
 
-def _went_red_first(bead: Bead, green: GateRun) -> bool:
-    """Whether the test gate failed on other content before it passed. Both on the same content is only flakiness."""
-    return green.gate == "test" and any(
-        (run.gate, run.status, run.command) == ("test", "fail", green.command) and run.content != green.content
-        for run in facts.fresh(bead, GateRun)
-    )
+def _describe_pass(run: GateRun) -> str:
+    if run.exit:
+        return f"no new failures (already red at the baseline: {_some(run.failed)})"
+    if run.flaky:
+        return "passed (flaky: it also failed on these files)"
+    return RED_THEN_GREEN if run.after_red else "passed"
+
+
+def _describe_failure(run: GateRun, spec: Gate) -> str:
+    if run.status == "pass" and run.changed:
+        return f"files changed while it ran: {', '.join(run.changed)} (have git ignore a tool's output)"
+    if run.status == "timeout":
+        return f"`{run.command}` was stopped after {spec.timeout:g} s"
+    if run.status == "error":
+        return f"`{run.command}` could not be run" + (f" in {spec.dir}" if spec.dir else "")
+    words = f"`{run.command}` failed with exit status {run.exit}"
+    if run.was_red:
+        words += "; it was already red at the baseline"
+    if run.new_failures:
+        words += f"; new failures: {_some(run.new_failures)}"
+    elif spec.no_new_failures:
+        words += f"; {_why_not_accepted(run, spec)}"
+    return words
+
+
+def _why_not_accepted(run: GateRun, spec: Gate) -> str:
+    if not run.failed:
+        return f"it wrote no failing test to {spec.junit}, so there is nothing to compare"
+    if run.was_red:
+        return "fewer tests ran than then, or it ended in another way"
+    return f"not seen to fail at the baseline: {_some(run.failed)}"
+
+
+def _some(tests: Sequence[str]) -> str:
+    return ", ".join(tests[:_NAMED_TESTS]) + (" and more" if len(tests) > _NAMED_TESTS else "")

@@ -1,30 +1,23 @@
 """Runs the gates and checks that a bead owes, and records each run. No lock is held while a gate runs."""
 
-import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple, NotRequired, TypedDict, cast
 
-from bd.errors import Refused, StorageError
+from bd.errors import Refused
 from bd.model import facts
 from bd.model.bead import Bead
 from bd.model.doubt import Doubt
-from bd.model.facts import Baseline, GateRun, RunStatus
+from bd.model.facts import Baseline, RunStatus
 from bd.text.jsonl import Json
 from bd.tracker.context import Context
-from bd.tracker.transaction import transaction
 from bd.workflow import quality, standing
-from bd.workflow.checkout import WorkingCopy
 from bd.workflow.evidence import Item, judge
 from bd.workflow.modes import is_enforced
-from bd.workflow.runner import GateRunner
+from bd.workflow.runner import Watch as Watch
+from bd.workflow.settling import Settling
 from bd.workflow.standing import Owed
+from bd.workflow.whereabouts import where_work_is
 from bd.workflow.work import Work
-
-# Called with a gate's name, its command and the path of its growing log; the context lasts as long as the run.
-Watch = Callable[[str, str, str], AbstractContextManager[object]]
-_NAMED_CHANGES = 10
-_PASS_TAIL = 300
 
 
 class RunReport(TypedDict):
@@ -44,6 +37,8 @@ class RunReport(TypedDict):
     failed: NotRequired[list[str]]
     flaky: NotRequired[bool]
     was_red: NotRequired[bool]
+    new_failures: NotRequired[list[str]]
+    after_red: NotRequired[bool]
     log: NotRequired[str]
 
 
@@ -100,6 +95,7 @@ class Verification(NamedTuple):
 
 def verify(ctx: Context, bead: Bead | None, *, fresh: bool = False, watch: Watch | None = None) -> Verification:
     """Without a bead, run every configured gate."""
+    ctx = where_work_is(ctx, bead).ctx if bead else ctx
     gates = ctx.config.all_gates
     if not gates and not (bead and is_enforced(ctx, bead)):
         raise Refused(
@@ -109,17 +105,18 @@ def verify(ctx: Context, bead: Bead | None, *, fresh: bool = False, watch: Watch
         )
     if bead:
         return verify_bead(ctx, bead, fresh=fresh, watch=watch)
-    runs = _Runs(ctx, None, watch)
+    runs = Settling(ctx, None, watch)
     runs.settle(list(gates), fresh=fresh)
     items = [standing.judge_gate(gate, spec, runs.latest.get(gate), "bd verify") for gate, spec in gates.items()]
-    return Verification(None, runs.content.digest, items, runs.reports(), [])
+    return Verification(None, runs.content.digest, items, _reports(runs), [])
 
 
 def verify_bead(
     ctx: Context, bead: Bead, *, reason: str = "", fresh: bool = False, watch: Watch | None = None
 ) -> Verification:
     ctx.require_writable()
-    runs = _Runs(ctx, bead, watch)
+    ctx, notices = where_work_is(ctx, bead)
+    runs = Settling(ctx, bead, watch)
     due = standing.owed(ctx, bead, runs.content.digest)
     leak = quality.security(bead, Work(runs.copy, bead)) if "security" in due.checks else None
     if not (leak and leak.is_owed):  # a gate might print the secret or send it somewhere
@@ -129,13 +126,13 @@ def verify_bead(
     bead, content = bead.with_facts_of(ctx.beads.get(bead.id)), runs.content.digest
     work = Work(runs.copy, bead)
     items = recorded_items(ctx, bead, due, content) + quality.check_quality(ctx, bead, due, work, reason)
-    result = Verification(bead.id, content, items, runs.reports(), [])
-    return result if result.failures else result._replace(warnings=_warnings(bead, due, work, content))
+    result = Verification(bead.id, content, items, _reports(runs), notices)
+    return result if result.failures else result._replace(warnings=notices + _warnings(bead, due, work, content))
 
 
 def run_gates(ctx: Context, bead: Bead, names: Sequence[str], *, watch: Watch | None = None) -> list[Item]:
     """Run and record gates whether or not the bead owes them."""
-    runs = _Runs(ctx, ctx.beads.get(bead.id), watch)
+    runs = Settling(ctx, ctx.beads.get(bead.id), watch)
     runs.settle(names, fresh=False)
     return [standing.gate_item(ctx, ctx.beads.get(bead.id), gate, runs.content.digest) for gate in names]
 
@@ -155,66 +152,8 @@ def _warnings(bead: Bead, due: Owed, work: Work, content: str) -> list[str]:
     return []
 
 
-class _Runs:
-    """The gate runs of one verification."""
-
-    def __init__(self, ctx: Context, bead: Bead | None, watch: Watch | None) -> None:
-        if ctx.home is None:
-            raise StorageError("there is nowhere to keep a gate's log", hint="Run this where .beads/ can be written.")
-        self._ctx = ctx
-        self._bead = bead
-        self._watch: Watch = watch or (lambda *_: nullcontext())
-        self._specs = ctx.config.all_gates
-        self.copy = WorkingCopy(ctx)
-        self._runner = GateRunner(self.copy.directory, self.copy.git.env, os.path.join(ctx.home, "gates"))
-        self.content = self.copy.content()
-        self.latest: dict[str, GateRun] = {}
-        self._logs: dict[str, str] = {}
-
-    def reports(self) -> dict[str, RunReport]:
-        reports = {gate: cast("RunReport", facts.stored(run)) for gate, run in self.latest.items()}
-        for gate, log in self._logs.items():
-            reports[gate]["log"] = log
-        return reports
-
-    def settle(self, gates: Sequence[str], *, fresh: bool) -> None:
-        """A first run often leaves caches behind, so passes that it spoiled get one more try."""
-        commands = {gate: spec.run for gate in gates if (spec := self._specs.get(gate)) and spec.run}
-        for gate, command in commands.items():
-            if fresh or not self._reuse(gate, command):
-                self._run(gate, command)
-        if all(run.status == "pass" for run in self.latest.values()):
-            for gate, command in commands.items():
-                if self.latest[gate].changed or self.latest[gate].content != self.content.digest:
-                    self._run(gate, command)
-
-    def _reuse(self, gate: str, command: str) -> bool:
-        """Take over a pass for this content, unless the gate has also been seen to fail on it since."""
-        digest = self.content.digest
-        on_bead = standing.last_run(self._bead, gate, command, digest) if self._bead else None
-        known = [run for run in (on_bead, self._runner.last_run(gate, command, digest)) if run]
-        if not known or not all(run.holds for run in known):
-            return False
-        self.latest[gate] = known[0]._replace(reused=True)
-        if not on_bead:
-            self._record(self.latest[gate])
-        return True
-
-    def _run(self, gate: str, command: str) -> None:
-        before, log = self.content, self._runner.new_log()
-        with self._watch(gate, command, log):
-            run = self._runner.run(gate, command, self._specs[gate].timeout, before.digest, log)
-        self.content = self.copy.content()
-        changed = self.content.changed_from(before)[:_NAMED_CHANGES]
-        run = run._replace(changed=[path.encode(errors="replace").decode() for path in changed])
-        if run.status == "pass" and len(run.tail) > _PASS_TAIL:
-            run = run._replace(tail=run.tail[-_PASS_TAIL:].partition("\n")[2])
-        self._runner.remember(run, command)
-        self._record(run)
-        self.latest[gate], self._logs[gate] = run, log
-
-    def _record(self, run: GateRun) -> None:
-        """At once and in an event of its own, so that a long run outlasts a close that is refused or killed."""
-        if self._bead:
-            with transaction(self._ctx) as tx:
-                tx.change.record(self._bead.id, run)
+def _reports(runs: Settling) -> dict[str, RunReport]:
+    reports = {gate: cast("RunReport", facts.stored(run)) for gate, run in runs.latest.items()}
+    for gate, log in runs.logs.items():
+        reports[gate]["log"] = log
+    return reports
