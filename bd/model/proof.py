@@ -14,6 +14,7 @@ class Proof(NamedTuple):
     """`gates` has each gate's command, or None for one that does not apply.
 
     `files` has the blob ids of a few changed files, by which the code is known after a rebase or a squash.
+    The `untouched` gates did not apply because nothing under their `paths` changed.
     `change` is the digest of the change since the commit `base`, or of the notes if no file changed.
     """
 
@@ -31,6 +32,7 @@ class Proof(NamedTuple):
     commit: str | None = None
     uncommitted: bool = False
     files: Mapping[str, str] = {}
+    untouched: Sequence[str] = ()
     base: str | None = None
     change: str = ""
     closed_by: str = ""
@@ -57,6 +59,8 @@ class Proof(NamedTuple):
     def _gate_outcome(self, gate: str) -> str:
         if not self.gates[gate]:
             return f"{gate} n/a"
+        if self.receipt and self.receipt.had_old_failures(gate):
+            return f"{gate} had no new failures"
         return f"{gate} passed (red, then green)" if gate == "test" and self.red_then_green else f"{gate} passed"
 
 

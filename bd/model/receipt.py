@@ -7,8 +7,11 @@ from bd.text.display import counted
 
 
 class GateTime(TypedDict):
+    """A gate passes with an `exit` other than 0 where a team accepts the failures that it had before."""
+
     gate: str
     status: str
+    exit: int | None
     seconds: float
 
 
@@ -41,6 +44,9 @@ class Receipt(NamedTuple):
             return "no change"
         lines, tests = f"+{self.lines_added:,} -{self.lines_removed:,}", f"+{self.tests_added} -{self.tests_removed}"
         return f"{counted(self.files, 'file')}, {lines} lines, {tests} tests"
+
+    def had_old_failures(self, gate: str) -> bool:
+        return any(run["gate"] == gate and run["status"] == "pass" and run.get("exit") for run in self.gates)
 
     def trials(self) -> dict[str, str]:
         outcomes = {"fail-to-pass": self.fail_to_pass, "blindness": self.blindness}

@@ -27,8 +27,9 @@ def receipt_markdown(bead: Bead) -> str:
     if receipt := proof.receipt:
         seconds = {run["gate"]: f" in {run['seconds']:.1f} s" for run in receipt.gates}
         lines.append(f"- **Change:** {literal(receipt.size())}")
-        ran = {gate: command for gate, command in proof.gates.items() if command}
-        lines += [f"- **Gate** {literal(gate)}: {literal(ran[gate])} passed{seconds.get(gate, '')}" for gate in ran]
+        for gate, command in proof.gates.items():
+            outcome = "had no new failures" if receipt.had_old_failures(gate) else "passed"
+            lines += [f"- **Gate** {literal(gate)}: {literal(command)} {outcome}{seconds.get(gate, '')}"] if command else []
         lines += [f"- **{name.capitalize()}:** {literal(outcome)}" for name, outcome in receipt.trials().items()]
     notes = [note for note in bead.fresh_notes if note.kind in _SHOWN_NOTES]
     lines += [f"- **{note.kind.capitalize()}:** {literal(note.text)}" for note in notes]

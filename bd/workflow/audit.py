@@ -129,7 +129,7 @@ def _commands_at(ctx: Context, commit: str | None) -> Commands | None:
 
 def _weaker_gates(proof: Proof, gates: list[str], wanted: Commands, when: str) -> Iterator[tuple[str, str]]:
     for gate in gates:
-        if not is_as_strict(proof.gates.get(gate), wanted.get(gate)):
+        if gate not in proof.untouched and not is_as_strict(proof.gates.get(gate), wanted.get(gate)):
             was = f"`{proof.gates[gate]}`" if proof.gates.get(gate) else "not run"
             yield gate, f"{gate} was {was} for this close, but `{wanted[gate]}` {when}"
 

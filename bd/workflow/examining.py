@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from bd.model import facts
 from bd.model.bead import Bead
 from bd.model.doubt import Doubt
 from bd.model.facts import Baseline, GateRun
-from bd.model.receipt import GateTime, Receipt
+from bd.model.receipt import GateTime, Outcome, Receipt
 from bd.model.vocabulary import MODE_NOTE
 from bd.text.display import one_line
 from bd.text.files import decode_leniently
@@ -74,9 +74,9 @@ class Examination:
         if receipt.files:
             doubts += quality.leftover_doubts(self._work)
         if tried and self._runs:
-            times = [GateTime(gate=gate, status=run.status, seconds=run.seconds) for gate, run in self._runs.items()]
-            receipt = receipt._replace(gates=times)
-            doubts += self._lint_failed()
+            times = [GateTime(gate=gate, status=run.status, exit=run.exit, seconds=run.seconds) for gate, run in self._runs.items()]
+            receipt, found = self._try(receipt._replace(gates=times), watch)
+            doubts += [*found, *self._lint_failed()]
         return Examined(base, change, receipt, _condensed(doubts))
 
     def doubts_of_record(self, bead: Bead) -> list[Doubt]:
@@ -93,6 +93,20 @@ class Examination:
         """Each gate's last run on these files."""
         runs = facts.recorded(self._ctx.beads.get(self._bead.id), GateRun)
         return {run.gate: run for run in runs if run.content == self._content}
+
+    def _try(self, receipt: Receipt, watch: Watch | None) -> tuple[Receipt, Sequence[Doubt]]:
+        from bd.workflow.trials import run_trials
+
+        reading = self._reading if self._work.copy.in_git else _UNREAD
+        trials = run_trials(self._ctx, self._bead, self._work, reading, watch=watch)
+        fix, blindness = trials.fail_to_pass, trials.blindness
+        receipt = receipt._replace(
+            fail_to_pass=Outcome(state=fix.state, why=redact(fix.why)) if fix else None,
+            blindness=Outcome(state=blindness.state, why=redact(blindness.why)),
+            tests_before=trials.tests_before,
+            tests_after=trials.tests_after,
+        )
+        return receipt, trials.doubts
 
     def _lint_failed(self) -> Iterator[Doubt]:
         if not _lints_unasked(self._ctx, self._bead):
@@ -205,14 +219,18 @@ class Examination:
     def _gates_skipped(self, paths: list[str]) -> Iterator[Doubt]:
         if not (code := [path for path in paths if not path.lower().endswith(_PROSE)]):
             return
-        configured = {name for name, gate in self._ctx.config.all_gates.items() if gate.run}
-        owed = configured.intersection(standing.owed(self._ctx, self._bead, self._content if configured else "").gates)
-        under = self._mode.name if self._mode else f"type {self._bead.issue_type}"
+        configured = {name: gate for name, gate in self._ctx.config.all_gates.items() if gate.run}
         if not configured:
             yield Doubt("gates_skipped", f"{quality.some(code)} changed, and the project has no gate to run")
-        elif not owed or ("test" in configured - owed and not self._yields_code):
+            return
+        bead = self._ctx.beads.get(self._bead.id)
+        owed = configured.keys() & standing.owed(self._ctx, bead, self._content).gates
+        under = self._mode.name if self._mode else f"type {bead.issue_type}"
+        if not owed or "test" in configured.keys() - owed:
             gate = "test gate" if owed else "gate"
             yield Doubt("gates_skipped", f"{quality.some(code)} changed under {under}, which runs no {gate}")
+        elif all(standing.is_untouched(bead, gate, configured[gate], self._content) for gate in owed):
+            yield Doubt("gates_skipped", f"{quality.some(code)} changed, which the `paths` of no gate cover")
 
     def _gates_replaced(self, found: list[Doubt]) -> list[Doubt]:
         """The baseline remembers the gates, since a config that git does not track shows in no diff."""

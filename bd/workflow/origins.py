@@ -21,6 +21,7 @@ from bd.model.facts import Baseline
 from bd.model.review import reviews_of
 from bd.text.times import MINUTE, SECOND, parse_time
 from bd.tracker.context import Context
+from bd.tracker.identity import checkout_id
 
 HANDED_COMMITS = "commits"  # the kind of fact that lists the commits which a holder left behind
 CLOCK_TICK = 20_000  # microseconds by which a file's time may trail the clock
@@ -168,11 +169,12 @@ class Ancestry:
     def _held_elsewhere(self) -> list[range]:
         """The seconds for which the bead was held in another checkout."""
         claims = sorted((op for op in self._ctx.beads.ops(self._bead.id) if op.do == "claim"), key=lambda op: op.stamp)
+        here = checkout_id(self._ctx.workspace).id  # of the files, which may not be the caller's
         ends = [*(op.time for op in claims[1:]), self._ctx.now()]
         return [
             range(op.time // SECOND, end // SECOND + 1)
             for op, end in zip(claims, ends, strict=False)
-            if op.body.get("checkout", self._ctx.agent.checkout) != self._ctx.agent.checkout
+            if op.body.get("checkout", here) != here
         ]
 
     def _was_handed_over(self, commit: Commit) -> bool:

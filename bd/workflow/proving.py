@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Sequence
 
 from bd.errors import BdError, Refused
 from bd.model import facts
@@ -21,6 +22,7 @@ from bd.workflow.examining import Examination, is_strict, lint_a_fix
 from bd.workflow.modes import modes
 from bd.workflow.standing import Owed
 from bd.workflow.verify import RunReport, Verification, Watch, recorded_items, verify, verify_bead
+from bd.workflow.whereabouts import where_work_is
 from bd.workflow.work import Work
 
 _SHOWN_TAIL = 12
@@ -31,11 +33,12 @@ class EvidenceMissing(Refused):
 
     code = "evidence_missing"
 
-    def __init__(self, bead: Bead, missing: list[Item], failed_runs: list[RunReport]) -> None:
+    def __init__(self, bead: Bead, missing: list[Item], failed_runs: list[RunReport], notices: Sequence[str] = ()) -> None:
         tails = {run["gate"]: run["tail"].splitlines()[-_SHOWN_TAIL:] for run in failed_runs}
         lines = [f"cannot close {bead.id}: it owes {', '.join(dict.fromkeys(item.name for item in missing))}"]
         for item in missing:
             lines += [f"  {item}", *(f"    | {line}" for line in tails.get(item.name, ()) if item.kind == "gate")]
+        lines += [f"  ({notice})" for notice in notices]
         waivable = not any((item.kind, item.name) == ("check", "security") for item in missing)
         override = f', or override in the open with `bd close {bead.id} --waive "REASON"`' if waivable else ""
         super().__init__(
@@ -65,11 +68,12 @@ class Doubted(Refused):
 
 def verify_with_doubts(ctx: Context, bead: Bead, *, fresh: bool = False, watch: Watch | None = None) -> Verification:
     """All that a close would find, without closing."""
-    copy = WorkingCopy(ctx)
     ctx.require_writable()
-    lint_a_fix(ctx, bead, Work(copy, bead), watch)
+    there = where_work_is(ctx, bead).ctx
+    copy = WorkingCopy(there)
+    lint_a_fix(there, bead, Work(copy, bead), watch)
     result = verify(ctx, bead, fresh=fresh, watch=watch)
-    examination = Examination(ctx, bead, Work(copy, bead))
+    examination = Examination(there, bead, Work(copy, bead))
     found = examination.result(tried=not result.failures, watch=watch)
     doubts = [*found.doubts, *examination.doubts_of_record(bead)]
     return result._replace(doubts=doubts, receipt=found.receipt._asdict())
@@ -79,6 +83,8 @@ class CloseCheck:
     """Making one does the slow work and may refuse. `prove` judges again, under the lock."""
 
     def __init__(self, ctx: Context, bead: Bead, closing: Closing, watch: Watch | None = None) -> None:
+        self._is_strict = closing.strict or ctx.config.strict
+        ctx, self._notices = where_work_is(ctx, bead)
         self._ctx = ctx
         self._closing = closing
         self._copy = WorkingCopy(ctx)
@@ -91,7 +97,7 @@ class CloseCheck:
             lint_a_fix(ctx, bead, Work(self._copy, bead), watch)
             self._verification = verify_bead(ctx, bead, reason=closing.reason, watch=watch)
             if missing := [item for item in self._verification.items if item.is_owed]:
-                raise EvidenceMissing(bead, missing, self._verification.failed_runs)
+                raise EvidenceMissing(bead, missing, self._verification.failed_runs, self._notices)
         self._examine(bead, watch)
 
     def _examine(self, bead: Bead, watch: Watch | None = None) -> None:
@@ -100,7 +106,7 @@ class CloseCheck:
         self._examined = self._examination.result(
             tried=bool(self._verification and self._verification.runs), watch=watch
         )
-        self._is_strict = self._closing.strict or is_strict(self._ctx, bead, work)
+        self._is_strict = self._is_strict or is_strict(self._ctx, bead, work)
         self._located = self._locate(bead, work)
 
     def prove(self, bead: Bead, edited: Bead | None = None) -> Proof:
@@ -125,14 +131,15 @@ class CloseCheck:
             mode=mode_name(bead),
             evidence=[item.name for item in shown if item.kind != "gate"],
             gates={
-                item.name: redact(specs[item.name].run or "") or None
+                item.name: redact(specs[item.name].run or "") if item.state == "ok" else None
                 for item in items
                 if item.kind == "gate" and not item.is_owed
             },
+            untouched=[item.name for item in items if item.state == "n/a" and specs[item.name].run],
             missing=[item.name for item in missing],
             content=content,
             red_then_green=fail_to_pass is not None and fail_to_pass["state"] == "confirmed",
-            warnings=self._verification.warnings if self._verification else (),
+            warnings=list(dict.fromkeys([*self._notices, *self._verification.warnings])) if self._verification else (),
             base=found.base,
             change=found.change,
             closed_by=self._ctx.actor,
