@@ -29,7 +29,9 @@ def receipt_markdown(bead: Bead) -> str:
         lines.append(f"- **Change:** {literal(receipt.size())}")
         for gate, command in proof.gates.items():
             outcome = "had no new failures" if receipt.had_old_failures(gate) else "passed"
-            lines += [f"- **Gate** {literal(gate)}: {literal(command)} {outcome}{seconds.get(gate, '')}"] if command else []
+            lines += (
+                [f"- **Gate** {literal(gate)}: {literal(command)} {outcome}{seconds.get(gate, '')}"] if command else []
+            )
         lines += [f"- **{name.capitalize()}:** {literal(outcome)}" for name, outcome in receipt.trials().items()]
     notes = [note for note in bead.fresh_notes if note.kind in _SHOWN_NOTES]
     lines += [f"- **{note.kind.capitalize()}:** {literal(note.text)}" for note in notes]

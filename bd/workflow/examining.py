@@ -74,7 +74,10 @@ class Examination:
         if receipt.files:
             doubts += quality.leftover_doubts(self._work)
         if tried and self._runs:
-            times = [GateTime(gate=gate, status=run.status, exit=run.exit, seconds=run.seconds) for gate, run in self._runs.items()]
+            times = [
+                GateTime(gate=gate, status=run.status, exit=run.exit, seconds=run.seconds)
+                for gate, run in self._runs.items()
+            ]
             receipt, found = self._try(receipt._replace(gates=times), watch)
             doubts += [*found, *self._lint_failed()]
         return Examined(base, change, receipt, _condensed(doubts))

@@ -33,7 +33,9 @@ class EvidenceMissing(Refused):
 
     code = "evidence_missing"
 
-    def __init__(self, bead: Bead, missing: list[Item], failed_runs: list[RunReport], notices: Sequence[str] = ()) -> None:
+    def __init__(
+        self, bead: Bead, missing: list[Item], failed_runs: list[RunReport], notices: Sequence[str] = ()
+    ) -> None:
         tails = {run["gate"]: run["tail"].splitlines()[-_SHOWN_TAIL:] for run in failed_runs}
         lines = [f"cannot close {bead.id}: it owes {', '.join(dict.fromkeys(item.name for item in missing))}"]
         for item in missing:

@@ -14,12 +14,14 @@ from bd.model.bead import Bead
 from bd.model.doubt import Doubt, parse_doubts
 from bd.model.proof import Proof, proof_of
 from bd.model.receipt import Receipt, parse_receipt
-from bd.model.review import reviews_of
+from bd.model.review import Review, reviews_of
 from bd.text.secrets import redact
 from bd.tracker.context import Context
+from bd.tracker.identity import checkout_id
 from bd.workflow.checkout import WorkingCopy
 from bd.workflow.examining import Examination
 from bd.workflow.runner import Watch
+from bd.workflow.whereabouts import _moved, _worktrees, where_work_is
 from bd.workflow.work import Work
 
 _LATER_COMMITS = 10
@@ -36,6 +38,7 @@ class Submission(NamedTuple):
     doubts: Sequence[Doubt]
     diff: str | None = ""
     absent: str | None = None
+    checkout: str = ""
 
 
 def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submission:
@@ -45,8 +48,8 @@ def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submi
     if bead.status == "closed":
         return _with_diff(ctx, bead, _closed(bead.closed_change, proof_of(bead) or Proof()))
     requests = [review for review in reviews_of(bead, fresh=True) if review.action == "requested"]
-    if copy := _copy_with_work(ctx, bead, requests[-1].branch if requests else None):
-        return _as_it_stands(ctx, bead, copy, watch)
+    if copy := _copy_with_work(ctx, bead, requests[-1] if requests else None):
+        return _as_it_stands(bead, copy, watch)
     if requests:
         asked = requests[-1]
         receipt, doubts = parse_receipt(asked.receipt or {}), parse_doubts(asked.doubts)
@@ -63,20 +66,31 @@ def _closed(change: str, proof: Proof) -> Submission:
     return Submission(change, proof.base, proof.commit, proof.branch, receipt, proof.doubts)
 
 
-def _copy_with_work(ctx: Context, bead: Bead, requested_on: str | None) -> WorkingCopy | None:
-    copy, claim = WorkingCopy(ctx), bead.last_claim
-    if claim and claim.holder.checkout not in ("", ctx.agent.checkout):
+def _copy_with_work(ctx: Context, bead: Bead, request: Review | None) -> WorkingCopy | None:
+    """An author's own checkout may have the work. For anyone else, only the request or the claim can tell."""
+    claim = bead.last_claim
+    if claim and claim.holder.name == ctx.actor and bead.claim:
+        return WorkingCopy(where_work_is(ctx, bead).ctx)
+    wanted = request.checkout if request else claim.holder.checkout if claim else ""
+    there = ctx if wanted in ("", ctx.checkout.id) else in_checkout(ctx, wanted)
+    if there is None:
         return None
-    has_moved_on = requested_on and copy.in_git and requested_on != history.current_branch(copy.git)
+    copy = WorkingCopy(there)
+    has_moved_on = request and copy.in_git and request.branch != history.current_branch(copy.git)
     return None if has_moved_on else copy
 
 
-def _as_it_stands(ctx: Context, bead: Bead, copy: WorkingCopy, watch: Watch | None) -> Submission:
-    examination = Examination(ctx, bead, Work(copy, bead))
+def in_checkout(ctx: Context, wanted: str) -> Context | None:
+    return next((_moved(ctx, other) for other in _worktrees(ctx) if checkout_id(other).id == wanted), None)
+
+
+def _as_it_stands(bead: Bead, copy: WorkingCopy, watch: Watch | None) -> Submission:
+    examination = Examination(copy.ctx, bead, Work(copy, bead))
     found = examination.result(tried=True, watch=watch)
     doubts = [*found.doubts, *examination.doubts_of_record(bead)]
     branch = history.current_branch(copy.git) if copy.in_git else None
     submission = Submission(found.change, found.base, copy.head(), branch, found.receipt, doubts)
+    submission = submission._replace(checkout=checkout_id(copy.ctx.workspace).id)
     if found.receipt.unread:
         return submission._replace(diff=None, absent=found.receipt.unread)
     return submission._replace(diff=redact(examination.diff_text())) if found.receipt.files else submission
