@@ -11,17 +11,6 @@ from bd.git.run import Git, GitError
 from bd.text.files import write_atomically
 
 
-def usual_remote(git: Git) -> str | None:
-    """`origin`, else the remote that the current branch follows, else the only one."""
-    names = (git.line("remote") or "").splitlines()
-    branch = git.line("branch", "--show-current")
-    followed = git.line("config", "--get", f"branch.{branch}.remote") if branch else None
-    for name in ("origin", followed):
-        if name in names:
-            return name
-    return names[0] if len(names) == 1 else None
-
-
 def staged_size(git: Git, checkout: Checkout, path: str) -> int | None:
     """The size of a file in git's index, once a git that is at work there has finished."""
     for _ in range(40):
