@@ -14,7 +14,7 @@ from bd.ledger.journal import Journal
 from bd.ledger.logfiles import FILE_BYTES, LogWriter, OpenFile
 from bd.store.index import Damaged, Index, not_private
 from bd.store.workspace import Workspace
-from bd.text.files import shared
+from bd.text.files import shared, signature, signed_size
 from bd.text.times import DAY, SECOND, parse_time
 
 RECEIPTS = "logged"
@@ -55,7 +55,8 @@ class Outbox:
         self._index = index
         self._journal = journal
         self._receipts = os.path.join(os.path.dirname(journal.path), RECEIPTS)
-        self.has_written = False
+        self._written: list[tuple[str, int, OpenFile]] = []  # each file, and its size before
+        self._receipts_size = 0
 
     def restore(self) -> None:
         """Fill a new index's `own` table, before the log is read."""
@@ -160,8 +161,10 @@ class Outbox:
             written = self._writer().write_again(content, lost_from, now)
         else:
             written = self._writer().write(content, OpenFile(*last) if last else None, now)
-        self.has_written = True
         path = os.path.join(workspace.log_dir, *written.name.split("/"))
+        if not self._written:
+            self._receipts_size = signed_size(signature(self._receipts))
+        self._written.append((path, 0 if lost_from else signed_size(written.signature) - len(content), written))
         with contextlib.suppress(OSError), open(self._receipts, "a", encoding="ascii", opener=shared) as receipts:
             receipts.write("\n" + json.dumps([path, [*map(claimed_id, lines)]]))  # first, to end a torn line
         index.set(f"open:{workspace.log_dir}", written)
@@ -169,6 +172,27 @@ class Outbox:
         index.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (*os.path.split(path), written.signature))
         index.db.executemany("UPDATE own SET path = ?, missing = 0 WHERE seq = ?", [(path, row[0]) for row in batch])
         index.db.executemany("UPDATE events SET logged = 1 WHERE seq = ?", [(row[0],) for row in batch])
+
+    def take_back(self) -> bool:
+        """Undo this flush, for a write that is to fail. False if git may have seen a file, which must then stay."""
+        checkout = self._workspace.checkout
+        git_index = os.path.join(checkout.git_dir, "index") if checkout else ""
+        if any(
+            os.path.exists(f"{git_index}.lock") or signature(git_index) != left.git_index
+            for _, _, left in self._written
+        ):
+            return False
+        try:
+            for path, size, _ in reversed(self._written):
+                if size:
+                    os.truncate(path, size)
+                else:
+                    os.unlink(path)
+            if self._written and os.path.exists(self._receipts):
+                os.truncate(self._receipts, self._receipts_size)
+        except OSError:
+            return False
+        return True
 
     def _signal_watchers(self) -> None:
         """Viewers such as beads-ui watch only what lies directly in `.beads`."""

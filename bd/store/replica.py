@@ -200,11 +200,12 @@ class Replica:
                     if log:
                         outbox.flush(self._clock(), self.sharing().private_types)
             except BaseException as error:
-                # Once a log file has the events they have landed, and to report a failure would invite a duplicate.
-                if not outbox.has_written:
+                if outbox.take_back():
                     self.journal.cut(size)
-                if not (outbox.has_written and isinstance(error, OSError | sqlite3.OperationalError)):
                     raise
+                if not isinstance(error, OSError | sqlite3.OperationalError):
+                    raise
+                # Git has the events, so they have landed, and to report a failure would invite a duplicate.
                 self.notices.append(f"the change is stored, but the index could not be updated: {error}")
                 self._is_behind = True
             return added

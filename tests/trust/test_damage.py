@@ -101,20 +101,24 @@ def test_damage_that_still_reads_as_json_gives_a_message_and_a_new_index(filled)
     assert titles(filled) == ALL
 
 
-@pytest.mark.parametrize("fails_after_logging", [True, False])
-def test_a_write_reports_failure_exactly_if_it_has_not_landed(repo, monkeypatch, fails_after_logging):
+@pytest.mark.parametrize("when", ["before the log", "after the log", "after git add"])
+def test_a_write_reports_failure_exactly_if_it_has_not_landed(repo, monkeypatch, when):
     repo.create("one")
     real = Index.set
 
     def set_on_a_full_disk(index, key, value):
-        if key.startswith("open:" if fails_after_logging else "clock"):
+        if key.startswith("clock" if when == "before the log" else "open:"):
+            if when == "after git add":
+                repo.git("add", "-A")
             raise sqlite3.OperationalError("database or disk is full")
         real(index, key, value)
 
     with monkeypatch.context() as patch:
         patch.setattr(Index, "set", set_on_a_full_disk)
-        result = repo.run("create", "two")
-    assert (result.code, titles(repo)) == ((0, ["one", "two"]) if fails_after_logging else (1, ["one"]))
+        code = repo.run("create", "two").code
+    drop_index(repo)
+    assert repo.run("list").err == ""
+    assert (code, titles(repo)) == ((0, ["one", "two"]) if when == "after git add" else (1, ["one"]))
 
 
 @pytest.mark.parametrize("days", [30, 365 * 70, 365 * 7900])
