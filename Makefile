@@ -41,12 +41,12 @@ integration: .venv/.dev
 # A smoke test with the lowest version of each library that pyproject.toml allows.
 floors: .clients/lowest/installed
 	.clients/lowest/bin/python examples/demo.py > /dev/null
-	.clients/lowest/bin/python -m pytest -q tests/compat/test_schema.py tests/git/test_query.py \
+	.clients/lowest/bin/python -m pytest -q tests/compat/test_schema.py tests/git/test_query.py tests/system/test_drives.py \
 		-k "not whatever_it_is_given"
 
 GIT_oldest := git=2.31
 GIT_recent := git>=2.55
-GIT_TESTS := tests/git tests/workflow/test_fingerprint.py tests/workflow/test_code_history.py \
+GIT_TESTS := tests/git tests/trust/test_entering.py tests/workflow/test_fingerprint.py tests/workflow/test_code_history.py \
 	$(addprefix tests/tracker/test_,layouts.py living_in_git.py remotes.py)
 
 .clients/git-%/bin/git:
