@@ -145,12 +145,14 @@ def find_workspace(start: str, env: Mapping[str, str], store: str | None = None)
 
 
 def _follow(folder: str) -> Workspace:
+    is_link = os.path.basename(folder) == FOLDER and os.path.islink(folder)
+    holder = os.path.realpath(os.path.dirname(folder)) if is_link else None  # a link leads to the tracker, not the code
     redirect = os.path.join(folder, "redirect")
     if not os.path.isfile(redirect):
-        return Workspace(folder)
+        return Workspace(folder, work_root=holder)
     lines = (line.strip() for line in read_text(redirect).splitlines())
     if (target := next((line for line in lines if line and not line.startswith("#")), None)) is None:
-        return Workspace(folder)
+        return Workspace(folder, work_root=holder)
     path = os.path.join(os.path.dirname(folder), target)
     if not os.path.isdir(path):
         raise NoWorkspace(f"{redirect} points to {target}, which does not exist", "Correct or remove that file.")
