@@ -86,6 +86,11 @@ def commands(found):
         ({"Gemfile": "", "Rakefile": "RSpec::Core::RakeTask.new"}, "bundle exec rake spec"),
         ({"my app.sln": "", "src/App/App.csproj": ""}, "dotnet test 'my app.sln'"),
         ({"mix.exs": ""}, "mix test"),
+        (
+            {"CMakeLists.txt": 'option(APP_BUILD_TESTS "Tests" OFF)\nENABLE_TESTING()'},
+            "cmake -S . -B build -DAPP_BUILD_TESTS=ON && cmake --build build"
+            " && ctest --test-dir build --output-on-failure --no-tests=error",
+        ),
         ({"Package.swift": "", "CMakeLists.txt": "enable_testing()"}, "swift test"),
         ({"justfile": "test *args: build\n  pytest {{args}}\n\nbuild:\n  cc a.c\n"}, "just test"),
         ({"Taskfile.yml": "tasks:\n  test:\n    cmds: [go test ./...]\n"}, "task test"),
@@ -181,7 +186,18 @@ PNPM = {"pnpm-workspace.yaml": "packages: ['libs/*']", "libs/a/package.json": sc
     [
         ({"package.json": "{}", **PNPM}, "(cd libs/a && pnpm run test)", ""),
         ({"package.json": scripts(test="pnpm -r test"), **PNPM}, "pnpm run test", ""),
-        ({"go.mod": "", "api/go.mod": "", "testdata/go.mod": ""}, "go test ./... && (cd api && go test ./...)", ""),
+        (
+            {
+                "go.mod": "",
+                "api/go.mod": "",
+                "api/a.go": "",
+                "testdata/go.mod": "",
+                "tools/go.mod": "",
+                "tools/tools.go": "",
+            },
+            "go test ./... && (cd api && go test ./...)",
+            "the like: tools",
+        ),
         ({"Cargo.toml": "[workspace]", "core/Cargo.toml": ""}, "cargo test --workspace", ""),
         (
             {
@@ -194,7 +210,7 @@ PNPM = {"pnpm-workspace.yaml": "packages: ['libs/*']", "libs/a/package.json": sc
         ),
         ({"Makefile": "test:\n\tcd api && go test ./...\n", "api/go.mod": ""}, "make test", ""),
         ({"Makefile": "test:\n\tpytest\n", "api/go.mod": ""}, "make test", "api/go.mod"),
-        ({"go.mod": "", "examples/a/go.mod": ""}, "go test ./...", "examples/a"),
+        ({"go.mod": "", "examples/a/go.mod": "", "examples/a/a.go": ""}, "go test ./...", "examples/a"),
         ({"go.mod": "", "web/package.json": "{"}, "go test ./...", "web is not gated"),
     ],
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +27,7 @@ class Ecosystem(NamedTuple):
     """`tasks` is a runner and its call, which come before `commands`. With `nests`, one build covers those inside it.
 
     In a command, `{tool}` is the `wrapper` if the folder has it and else the name, and `{manifest}` is the file found.
+    `{options}` turn on CMake's tests.
     """
 
     name: str
@@ -48,7 +50,8 @@ class Ecosystem(NamedTuple):
         for command in (command for command in self.commands if command.gate == gate):
             files = command.files or self.manifests
             if source := folder.mentions(command.mention, *files) if command.mention else folder.first(*files):
-                run = command.run.format(tool=self._tool(folder), manifest=shlex.quote(source))
+                options = _cmake_test_options(folder) if self.name == "cmake" else ""
+                run = command.run.format(tool=self._tool(folder), manifest=shlex.quote(source), options=options)
                 yield Candidate(run if gate == "setup" else bundled + run, folder.named(source))
                 return
 
@@ -73,12 +76,18 @@ class Ecosystem(NamedTuple):
         return outer.value("Cargo.toml", "workspace") is not None and not is_apart
 
 
+def _cmake_test_options(folder: Folder) -> str:
+    """A library often builds its tests only when it is asked to."""
+    option = r"(?im)^\s*option\(\s*(\w*?(?:BUILD|ENABLE)_TEST(?:S|ING)?)\s[^\n]*\bOFF\s*\)"
+    return "".join(f" -D{name}=ON" for name in re.findall(option, folder.text("CMakeLists.txt")))
+
+
 def _in_vendor(command: str) -> str:
     return command if "/" in command.split(" ")[0] else f"vendor/bin/{command}"
 
 
 _GRADLE_FILES = ("build.gradle*", "*/build.gradle*", "gradle/libs.versions.toml")
-_CMAKE_BUILD = "cmake -S . -B build && cmake --build build"
+_CMAKE_BUILD = "cmake -S . -B build{options} && cmake --build build"
 _CTEST = "ctest --test-dir build --output-on-failure --no-tests=error"
 _TESTING = r"(?i:enable_testing|include *\( *CTest)"
 _FLUTTER = r"sdk: *flutter"

@@ -17,7 +17,8 @@ _NOT_OURS = re.compile(
     re.I,
 )
 _ASIDE = re.compile(
-    r"(.*[_-])?(examples?|samples?|demos?|docs?|website|www|playgrounds?|bench(marks?)?|fuzz|support|contrib)", re.I
+    r"(.*[_-])?(examples?|samples?|demos?|docs?|website|www|playgrounds?|bench(marks?)?|fuzz|support|contrib|tests)",
+    re.I,
 )
 
 
@@ -66,4 +67,10 @@ def _walk(folder: Folder, ignored: Collection[str], depth: int) -> Iterator[Fold
 
 def is_aside(folder: Folder) -> bool:
     """Examples, docs and benchmarks are not the product."""
-    return any(_ASIDE.fullmatch(part) for part in folder.path.split("/"))
+    return any(_ASIDE.fullmatch(part) for part in folder.path.split("/")) or _is_empty_go_module(folder)
+
+
+def _is_empty_go_module(folder: Folder) -> bool:
+    """One that only pins tools, or keeps files out of the module around it. `go vet` fails there."""
+    is_nested = bool(folder.find("go.mod")) and any(above.find("go.mod") for above in folder.lineage()[1:])
+    return is_nested and folder.find("*.go", "*/*.go", "*/*/*.go") == folder.find("tools.go")

@@ -18,7 +18,8 @@ REPOINTS = "installs the project into a shared environment"
 
 CHECKERS = {
     "typecheck": r"mypy|(based)?pyright|pyrefly|ty check|pyre|tsc|tsgo|vue-tsc|svelte-check|astro check"
-    r"|nux[it] typecheck|flow|deno check|go (build|vet)|cargo check|phpstan|psalm(\.phar)?|srb|steep|dialyzer",
+    r"|nux[it] typecheck|flow|tsd|tstyche|deno check|go (build|vet)|cargo check"
+    r"|phpstan|psalm(\.phar)?|srb|steep|dialyzer",
     "lint": r"ruff(?! format)|flake8|pylint|pycodestyle|eslint|oxlint|biome (lint|check|ci)|xo|standard(rb)?|tslint"
     r"|(next|ng|deno|vue-cli-service) lint|golangci-lint"
     r"|go vet|staticcheck|clippy|rubocop|phpcs|php-cs-fixer|pint|shellcheck|credo",
