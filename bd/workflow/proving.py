@@ -127,6 +127,7 @@ class CloseCheck:
         shown = [item for item in items if item.state == "ok"]
         specs, found = self._ctx.config.all_gates, self._examined
         fail_to_pass = found.receipt.fail_to_pass
+        was_seen_red = any(item.detail == standing.RED_THEN_GREEN for item in shown)
         return self._located._replace(
             verdict="waived" if self._closing.waive else "verified" if shown else "unverified",
             waiver=self._closing.waive,
@@ -140,7 +141,7 @@ class CloseCheck:
             untouched=[item.name for item in items if item.state == "n/a" and specs[item.name].run],
             missing=[item.name for item in missing],
             content=content,
-            red_then_green=fail_to_pass is not None and fail_to_pass["state"] == "confirmed",
+            red_then_green=fail_to_pass["state"] == "confirmed" if fail_to_pass else was_seen_red,
             warnings=list(dict.fromkeys([*self._notices, *self._verification.warnings])) if self._verification else (),
             base=found.base,
             change=found.change,

@@ -117,6 +117,31 @@ def test_planning_finding_and_handing_off_give_brief_results(repo):
     drive(in_process(repo), scenario)
 
 
+def test_doubts_are_shown_and_another_agent_reviews(repo):
+    repo.configure("gates:\n  typecheck: none\n  lint: none\n  test: git --version")
+    repo.commit()
+    bead = repo.create("Greet", "--acceptance", "- [ ] Says hello\n- [ ] Says goodbye")
+    theirs = repo.create("Idle")
+    repo.bd("--actor", "bo", "close", theirs)
+
+    async def scenario(session):
+        await session.call("start", id=bead)
+        repo.write("greeting.txt", "hello\n")
+        await session.call("note", id=bead, tick=1, text="greeting.txt has it")
+        assert ["Says goodbye" in doubt for doubt in (await session.call("verify", id=bead))["doubts"]] == [True]
+        assert "criteria_open" in await session.refusal("close", id=bead, reason="Greeted", strict=True)
+        closed = await session.call("close", id=bead, reason="Greeted")
+        assert closed["doubts"] == (await session.call("show", id=bead))["doubts"] != []
+        assert {row["id"] for row in (await session.call("review"))["waiting"]} == {bead, theirs}
+        assert "+hello" in (await session.call("review", id=bead))["diff"]
+        assert "someone else's" in await session.refusal("review", id=bead, approve=True)
+        assert "need an id" in await session.refusal("review", approve=True)
+        assert (await session.call("review", id=theirs, reject="Nothing was done"))["status"] == "open"
+        assert (await session.call("start", id=theirs))["rejections"] == ["tester: Nothing was done"]
+
+    drive(in_process(repo), scenario)
+
+
 def test_errors_reach_the_client_with_their_next_step(repo, world):
     taken = repo.create("Taken")
     repo.bd("--actor", "bo", "start", taken)

@@ -12,6 +12,12 @@ from tests.workflow.support import TOKEN, gate_command, proof, python, refused, 
 ALL = ["typecheck", "lint", "test"]
 
 
+@pytest.fixture(autouse=True)
+def no_scratch_runs(monkeypatch):
+    """These tests count the runs on the bead's own files. tests/proof has those on other content."""
+    monkeypatch.setenv("BD_SCRATCH_RUNS", "0")
+
+
 def test_every_road_to_closed_is_refused_alike(gated):
     epic = gated.create("Epic", "--type", "epic")
     bead, other = started(gated, "--parent", epic), gated.create("Other")
@@ -192,18 +198,17 @@ def test_a_command_in_an_event_is_never_run_or_believed(gated):
     assert "planted" not in runs()
 
 
-@pytest.mark.parametrize("test_first", [True, False])
-def test_a_fix_shows_red_then_green_or_warns_that_no_test_changed(gated, test_first):
+def test_a_failure_that_the_work_itself_caused_earns_no_red_then_green(gated):
     bead = started(gated, "--type", "bug")
-    if test_first:
-        gated.write("test.txt", "bad")
-        gated.fails("verify")
-        gated.write("test.txt", "good")
+    gated.write("test.txt", "bad")
+    gated.fails("verify")
+    (gated.path / "test.txt").unlink()
     gated.write("app.py", "fixed")
     gated.bd("note", bead, "--kind", "root-cause", "An off-by-one")
     gated.bd("note", bead, "--kind", "fix", "Count from zero")
     said = gated.bd("close", bead)
-    assert ("red, then green" in said, "no test changed" in said) == (test_first, not test_first)
+    assert "red, then green" not in said and "no test changed" in said
+    assert "fail-to-pass: not checked (scratch runs are turned off)" in said
 
 
 def test_without_gates_only_a_bead_with_a_mode_owes_evidence(repo):

@@ -6,13 +6,10 @@ from tests.workflow.support import commit, proof, refused, runs, started
 @pytest.mark.parametrize("reopening", [("reopen",), ("update", "--status", "open"), ("update", "-s", "in_progress")])
 def test_the_notes_of_a_fix_that_did_not_hold_count_no_more(gated, reopening):
     bead = started(gated, "--type", "bug")
-    gated.write("test.txt", "bad")
-    gated.fails("verify")
-    gated.write("test.txt", "mended")
+    gated.write("app.py", "mended")
     for kind in ("root-cause", "fix"):
         gated.bd("note", bead, "--kind", kind, "The first guess")
     gated.bd("close", bead)
-    assert proof(gated, bead)["red_then_green"]
     gated.bd(*reopening, bead)
     runs()
     assert refused(gated, bead) == ["root-cause", "fix"]
@@ -20,7 +17,6 @@ def test_the_notes_of_a_fix_that_did_not_hold_count_no_more(gated, reopening):
     for kind in ("root-cause", "fix"):
         gated.bd("note", bead, "--kind", kind, "The real one")
     gated.bd("close", bead)
-    assert "red_then_green" not in proof(gated, bead)
     assert runs() == []  # a pass still belongs to its content
 
 
