@@ -35,9 +35,13 @@ _MOST_OF_A_KIND = 10
 _MOST_SPANS = 10
 _PROSE = (".md", ".markdown", ".rst", ".adoc")
 _ASKS_FOR_CODE = re.compile(r"(?:implement|fix)\b", re.IGNORECASE)
+_ABOUT_COMMENTS = re.compile(
+    r"\b(?:docs?|document(?:ation)?|docstrings?|readme|change ?log|typos?|spelling|grammar|wording|comments?"
+    r"|copyright|reformat|formatting|whitespace)\b",
+    re.IGNORECASE,
+)
 _ABOUT_PROSE = re.compile(
-    r"\b(?:doc|readme|change ?log|typo|spell|gramma|word|comment|guide|manual|tutorial|example|link|licen[cs]e|note"
-    r"|translat|badge|markdown|skill|prompt|format|whitespace)|\.(?:md|rst|adoc)\b",
+    r"\b(?:guide|manual|tutorial|example|link|licen[cs]e|notes|translat|badge|markdown|skill|prompt)|\.(?:md|rst|adoc)\b",
     re.IGNORECASE,
 )
 _UNREAD = ChangeReading(0, 0, 0, 0, 0, [], [], [], is_substantive=False, doubts=[])
@@ -55,7 +59,9 @@ class Examined(NamedTuple):
 class Examination:
     """One look at a bead's change. Make a new one whenever the files may have changed."""
 
-    def __init__(self, ctx: Context, bead: Bead, work: Work) -> None:
+    def __init__(self, ctx: Context, bead: Bead, work: Work, content: str = "") -> None:
+        """`content` is the files' fingerprint, if it has just been taken."""
+        self._known_content = content
         self._ctx = ctx
         self._bead = bead
         self._work = work
@@ -167,7 +173,7 @@ class Examination:
 
     @cached_property
     def _content(self) -> str:
-        return self._work.copy.content().digest
+        return self._known_content or self._work.copy.content().digest
 
     @cached_property
     def _baseline(self) -> Baseline | None:
@@ -196,11 +202,12 @@ class Examination:
         if not self._yields_code:
             return
         title = self._bead.title
-        is_about_prose = self._bead.issue_type == "docs" or _ABOUT_PROSE.search(title)
+        is_about_comments = self._bead.issue_type == "docs" or _ABOUT_COMMENTS.search(title)
+        is_about_prose = is_about_comments or _ABOUT_PROSE.search(title)
         asks_for_code = self._bead.issue_type in ("feature", "bug") or _ASKS_FOR_CODE.match(title)
         if not paths:
             yield Doubt("no_change", "no file changed")
-        elif not is_substantive and not is_about_prose:
+        elif not is_substantive and not is_about_comments:
             yield Doubt("no_change", f"only comments or blank space changed, in {quality.some(paths)}")
         elif asks_for_code and not is_about_prose and all(path.lower().endswith(_PROSE) for path in paths):
             yield Doubt("no_change", f"only prose changed, in {quality.some(paths)}")

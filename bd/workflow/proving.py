@@ -75,7 +75,7 @@ def verify_with_doubts(ctx: Context, bead: Bead, *, fresh: bool = False, watch: 
     copy = WorkingCopy(there)
     lint_a_fix(there, bead, Work(copy, bead), watch)
     result = verify(ctx, bead, fresh=fresh, watch=watch)
-    examination = Examination(there, bead, Work(copy, bead))
+    examination = Examination(there, bead, Work(copy, bead), result.content)
     found = examination.result(tried=not result.failures, watch=watch)
     doubts = [*found.doubts, *examination.doubts_of_record(bead)]
     return result._replace(doubts=doubts, receipt=found.receipt._asdict())
@@ -100,11 +100,11 @@ class CloseCheck:
             self._verification = verify_bead(ctx, bead, reason=closing.reason, watch=watch)
             if missing := [item for item in self._verification.items if item.is_owed]:
                 raise EvidenceMissing(bead, missing, self._verification.failed_runs, self._notices)
-        self._examine(bead, watch)
+        self._examine(bead, self._verification.content if self._verification else "", watch)
 
-    def _examine(self, bead: Bead, watch: Watch | None = None) -> None:
+    def _examine(self, bead: Bead, content: str, watch: Watch | None = None) -> None:
         work = Work(self._copy, bead)
-        self._examination = Examination(self._ctx, bead, work)
+        self._examination = Examination(self._ctx, bead, work, content)
         self._examined = self._examination.result(
             tried=bool(self._verification and self._verification.runs), watch=watch
         )
@@ -122,7 +122,7 @@ class CloseCheck:
         if missing and not self._closing.waive:
             raise EvidenceMissing(bead, missing, [])
         if content and self._verification and content != self._verification.content:
-            self._examine(bead)  # the files changed, yet a pass is on record for what they are now
+            self._examine(bead, content)  # the files changed, yet a pass is on record for what they are now
         doubts = self._judge_doubts(edited or bead)
         shown = [item for item in items if item.state == "ok"]
         specs, found = self._ctx.config.all_gates, self._examined

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,9 @@ from bd.model.doubt import Doubt
 from bd.model.facts import Step
 from bd.model.vocabulary import MODE_NOTE
 from bd.text.display import one_line
-from bd.text.secrets import locate_secrets
+from bd.text.secrets import locate_secrets, redact
 from bd.text.words import terms
-from bd.workflow.change.paths import is_source_path, is_test_path
+from bd.workflow.change.paths import is_foreign, is_source_path, is_test_path
 from bd.workflow.evidence import Item
 from bd.workflow.standing import Owed
 
@@ -61,27 +62,30 @@ def _counts(line: Line) -> bool:
 
 def secrets(work: Work) -> list[str]:
     """The place and kind of each secret in the new lines, and never the secret."""
-    found = []
-    for lines in work.files():
-        starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
-        for secret in locate_secrets("\n".join(line.text for line in lines)):
-            spanned = lines[bisect_right(starts, secret.start) - 1 : bisect_right(starts, secret.end - 1)]
-            allowed = any(marker in spanned[0].text for marker in _ALLOWED)
-            if not allowed and any(map(_counts, spanned)):
-                found.append(f"{spanned[0].path}:{spanned[0].number} ({secret.kind})")
-    return found
+    return [place for lines in work.files() for place in _secrets_in(lines)]
 
 
-def _stubs(work: Work) -> list[Line]:
-    lines = (line for lines in work.files() for line in lines) if work.copy.in_git else ()  # else none is known as new
-    return [line for line in lines if _counts(line) and _STUB.search(line.text)]
+def _secrets_in(lines: list[Line]) -> Iterator[str]:
+    starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
+    for secret in locate_secrets("\n".join(line.text for line in lines)):
+        spanned = lines[bisect_right(starts, secret.start) - 1 : bisect_right(starts, secret.end - 1)]
+        allowed = any(marker in spanned[0].text for marker in _ALLOWED)
+        if not allowed and any(map(_counts, spanned)):
+            yield f"{spanned[0].path}:{spanned[0].number} ({secret.kind})"
 
 
-def leftover_doubts(work: Work) -> list[Doubt]:
+def _stubs_in(work: Work, lines: list[Line]) -> list[Line]:
+    """Outside git no line is known to be new."""
+    return [line for line in lines if _counts(line) and _STUB.search(line.text)] if work.copy.in_git else []
+
+
+def leftover_doubts(work: Work) -> Iterator[Doubt]:
     """What refuses the close of a routed bead is a doubt on any other."""
-    doubts = [Doubt("secret_added", place) for place in secrets(work)]
-    stubs = (line for line in _stubs(work) if is_source_path(line.path) or is_test_path(line.path))
-    return doubts + [Doubt("stub_added", f"{line.path}:{line.number}: {one_line(line.text, 80)}") for line in stubs]
+    for lines in work.files():
+        yield from (Doubt("secret_added", place) for place in _secrets_in(lines))
+        for line in _stubs_in(work, lines):
+            if (is_source_path(line.path) or is_test_path(line.path)) and not is_foreign(line.path):
+                yield Doubt("stub_added", f"{line.path}:{line.number}: {one_line(redact(line.text), 80)}")
 
 
 def is_as_strict(command: str | None, earlier: str | None) -> bool:
@@ -109,7 +113,7 @@ def _completeness(ctx: Context, bead: Bead, due: Owed, work: Work) -> Item:
     if children:
         faults.append(f"open children: {some(children)}")
         commands.append(f"bd start {children[0]}")
-    if stubs := [f"{line.path}:{line.number}" for line in _stubs(work)]:
+    if stubs := [f"{line.path}:{line.number}" for lines in work.files() for line in _stubs_in(work, lines)]:
         faults.append(f"new stubs at {some(stubs)}; finish them, name a bead as in TODO(ID), or mark with `{ALLOW}`")
         commands.append(f"bd verify {bead.id}")
     if faults:
