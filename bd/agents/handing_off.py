@@ -14,6 +14,8 @@ from bd.text.display import one_line
 from bd.text.jsonl import Json
 from bd.tracker import claims
 from bd.tracker.transaction import Transaction
+from bd.workflow.checkout import WorkingCopy
+from bd.workflow.work import stage_handed_commits
 
 
 class Released(NamedTuple):
@@ -46,6 +48,7 @@ def stage_handoff(tx: Transaction, bead: Bead, said: Said, *, force: bool = Fals
     holders = [tx.agent, *([bead.claim.holder] if bead.claim else [])]
     scopes = reservations.stage_release_for_bead(tx, bead.id, holders)
     slots.stage_unhooking(tx, bead)
+    stage_handed_commits(tx, WorkingCopy(tx), bead)
     if release:
         tx.change.set(bead.id, release, claims.authority(tx, bead, force=force))
     note = "\n".join(handoff_text(said, tx.actor))
