@@ -2,10 +2,14 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from bd.text.files import signature
+
+# These tools write reports unasked, and may print no total.
+_USUAL_REPORTS = {r"\bgradlew?\b": "**/build/test-results/*/*.xml", r"\bmvnw?\b": "**/target/surefire-reports/*.xml"}
 
 
 class Report(NamedTuple):
@@ -13,6 +17,11 @@ class Report(NamedTuple):
 
     ran: int
     failed: list[str]
+
+
+def usual_reports(command: str) -> str:
+    """Where the tool that a command runs puts its reports; empty if that is not known."""
+    return next((pattern for tool, pattern in _USUAL_REPORTS.items() if re.search(tool, command)), "")
 
 
 def report_marks(folder: str, pattern: str) -> set[tuple[str, str]]:

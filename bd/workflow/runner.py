@@ -33,6 +33,8 @@ TAIL_CHARACTERS = 3000
 KEPT_FILES = 400
 _TAIL_WINDOW = 256 * 1024  # wider than any secret, so that one is never cut in two before it is redacted
 _COUNTED_WINDOW = 4 * 1024 * 1024
+# With these, a build of other content would take the place of the user's own.
+_SHARED_OUTPUT = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "UV_PROJECT_ENVIRONMENT")
 _NOT_RUNNABLE = (9009,) if sys.platform == "win32" else (126, 127)
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -66,13 +68,15 @@ class GateRunner:
 
     def _run_gate(self, gate: str, spec: Gate, content: str, log: str) -> GateRun:
         folder = os.path.normpath(os.path.join(self._directory, spec.dir))
-        earlier_reports = junit.report_marks(folder, spec.junit)
+        pattern = spec.junit or junit.usual_reports(spec.run or "")
+        earlier_reports = junit.report_marks(folder, pattern)
         run = GateRunner(folder, self._env, self._store).run(gate, spec.run or "", spec.timeout, content, log)
         # A report that an earlier run left behind says nothing about this one.
-        written = [path for path, _ in junit.report_marks(folder, spec.junit) - earlier_reports]
-        if report := junit.read_reports(sorted(written)):
-            return run._replace(tests=report.ran, failed=[redact(name) for name in report.failed])
-        return run
+        reports = junit.report_marks(folder, pattern)
+        if not (report := junit.read_reports(sorted(path for path, _ in reports - earlier_reports))):
+            return run
+        is_partial = bool(reports & earlier_reports)  # a build tool passes over the modules that are up to date
+        return run._replace(tests=run.tests if is_partial else report.ran, failed=list(map(redact, report.failed)))
 
     def run(self, gate: str, command: str, timeout: float, content: str, log: str) -> GateRun:
         """The whole output goes to the file `log`."""
@@ -137,7 +141,10 @@ class GateRunner:
 def runner_in(ctx: Context, directory: str, env: Mapping[str, str] | None = None) -> GateRunner:
     if ctx.home is None:
         raise StorageError("there is nowhere to keep a gate's log", hint="Run this where .beads/ can be written.")
-    return GateRunner(directory, env or ctx.env, os.path.join(ctx.home, "gates"))
+    env = env or ctx.env
+    if directory != ctx.workspace.work_root:
+        env = {name: value for name, value in env.items() if name not in _SHARED_OUTPUT}
+    return GateRunner(directory, env, os.path.join(ctx.home, "gates"))
 
 
 def run_gates(

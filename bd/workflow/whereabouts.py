@@ -31,14 +31,17 @@ def where_work_is(ctx: Context, bead: Bead) -> Whereabouts:
     claimed_in = bead.claim.holder.checkout if bead.claim else ""
     if claimed_in in ("", ctx.checkout.id):
         return Whereabouts(ctx, [])
-    workspace = next((other for other in _worktrees(ctx) if checkout_id(other).id == claimed_in), None)
-    if workspace is None:
+    if (there := in_checkout(ctx, claimed_in)) is None:
         return Whereabouts(ctx, [f"{bead.id} was claimed in a checkout that is not here, so this one was checked"])
-    there = _moved(ctx, workspace)
     name = os.path.basename(WorkingCopy(there).git.directory)
-    if workspace.work_root != ctx.workspace.work_root and _has_moved_here(ctx, there, bead):
+    if there.workspace.work_root != ctx.workspace.work_root and _has_moved_here(ctx, there, bead):
         return Whereabouts(ctx, [f"{bead.id} was claimed in the worktree {name}, but the work here was checked"])
     return Whereabouts(there, [f"checked the worktree {name}, where {bead.id} was claimed"])
+
+
+def in_checkout(ctx: Context, checkout: str) -> Context | None:
+    """This agent, at the worktree that events call `checkout`. None if the clone has no such worktree."""
+    return next((_moved(ctx, other) for other in _worktrees(ctx) if checkout_id(other).id == checkout), None)
 
 
 def _worktrees(ctx: Context) -> Iterator[Workspace]:

@@ -7,7 +7,8 @@ from bd.git.run import Git
 
 # A gate fails while the file named after it holds "bad". It counts its runs outside the repository.
 _GATE = """import os, sys
-with open(os.path.join(os.path.dirname(__file__), "runs"), "a") as runs:
+count = "scratch-runs" if "bd-scratch-" in os.getcwd() else "runs"
+with open(os.path.join(os.path.dirname(__file__), count), "a") as runs:
     print(sys.argv[1], file=runs)
 name = sys.argv[1] + ".txt"
 if os.path.exists(name) and "bad" in open(name).read():
@@ -34,7 +35,7 @@ def set_gates(repo, **gates):
 
 
 def runs():
-    """The counting gates that have run since the last call."""
+    """The counting gates that have run in a real checkout since the last call."""
     file = Path.home() / "runs"
     names = file.read_text().split() if file.exists() else []
     file.write_text("")
