@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from bd.git.run import Git
@@ -14,6 +15,8 @@ _MOST_COMMITS = 2000
 _WRITTEN = re.compile(
     r"(?:commit|cherry-pick|revert|am)\b|[^:]*\((?:pick|reword|edit|squash|fixup|continue)\)|.*Merge made by"
 )
+_MERGE = re.compile(r"merge (?!FETCH_HEAD|refs/remotes/|[0-9a-f]{40})([^\s@:]+): ")
+_MOST_MERGES = 10
 
 
 class Commit(NamedTuple):
@@ -67,11 +70,27 @@ def stored_at(git: Git, commit: str) -> int:
         return 0
 
 
+def _reflog(git: Git, ref: str) -> list[tuple[str, str]]:
+    """Each commit that `ref` was at, and how it got there, the latest first."""
+    log = git.line("log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--")
+    return [line.partition(" ")[::2] for line in (log or "").splitlines()]
+
+
 def written_on(git: Git, ref: str) -> set[str] | None:
     """The commits that were made in this clone while on `ref`; None if it has no reflog."""
-    log = git.line("log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--")
-    moves = [line.partition(" ") for line in (log or "").splitlines()]
-    return {commit for commit, _, how in moves if _WRITTEN.match(how)} if moves else None
+    moves = _reflog(git, ref)
+    return {commit for commit, how in moves if _WRITTEN.match(how)} if moves else None
+
+
+def merged_from_local_branches(git: Git, except_from: Container[object]) -> set[str]:
+    """The commits that the latest runs of `git merge BRANCH` brought to HEAD. The branch may be gone by now."""
+    remotes = tuple(f"{name}/" for name in (git.line("remote") or "").split())
+    spans = []
+    for (commit, how), (before, _) in pairwise(_reflog(git, "HEAD")):
+        name = merge[1] if (merge := _MERGE.match(how)) else ""
+        if name and name not in except_from and not name.startswith(remotes):
+            spans.append(f"{before}..{commit}")
+    return {commit for span in spans[:_MOST_MERGES] for commit in (git.line("rev-list", span, "--") or "").split()}
 
 
 def find_mainline(git: Git, preferred: str = "") -> Mainline:

@@ -33,6 +33,7 @@ from bd.workflow.work import Work
 
 _MOST_OF_A_KIND = 10
 _MOST_SPANS = 10
+_CODE_TYPES = ("feature", "bug")
 _PROSE = (".md", ".markdown", ".rst", ".adoc")
 _ASKS_FOR_CODE = re.compile(r"(?:implement|fix)\b", re.IGNORECASE)
 _ABOUT_COMMENTS = re.compile(
@@ -148,7 +149,7 @@ class Examination:
 
     def _read(self) -> tuple[Receipt, list[Doubt]]:
         if not self._yields_code and not self._has_own_edits():
-            return Receipt(), []
+            return Receipt(), list(self._no_change([], is_substantive=False))
         parts = [(self.changes, self._reading), *self._read_spans(self._work.origin.buried)]
         readings = [reading for _, reading in parts]
         paths = sorted({path for changes, _ in parts for path in changes.paths})
@@ -195,16 +196,18 @@ class Examination:
             is_parent = any(child.verdict != "not done" for child in self._ctx.beads.children(self._bead.id))
             if is_parent or any(other.id != self._bead.id for other in leases.held(self._ctx)):
                 return False
-        proved = {other.proof.get("content") for other in recent_closes(self._ctx, self._bead)} - {None}
+        proved = {other.proof.get("content") for other in recent_closes(self._ctx, self._bead) if _was_gated(other)}
         return not (proved and self._content in proved)
 
     def _no_change(self, paths: list[str], is_substantive: bool) -> Iterator[Doubt]:
         if not self._yields_code:
+            if not paths and (kind := self._filed_as_code()):
+                yield Doubt("no_change", f"it was filed as a {kind}, and no file changed")
             return
         title = self._bead.title
         is_about_comments = self._bead.issue_type == "docs" or _ABOUT_COMMENTS.search(title)
         is_about_prose = is_about_comments or _ABOUT_PROSE.search(title)
-        asks_for_code = self._bead.issue_type in ("feature", "bug") or _ASKS_FOR_CODE.match(title)
+        asks_for_code = self._bead.issue_type in _CODE_TYPES or _ASKS_FOR_CODE.match(title)
         if not paths:
             yield Doubt("no_change", "no file changed")
         elif not is_substantive and not is_about_comments:
@@ -217,6 +220,13 @@ class Examination:
             yield Doubt("no_change", f"this is the change that closed {twin.id}, and nothing more")
         elif not self._reading.test_paths and self._work.are_strays(paths):
             yield Doubt("no_change", f"{quality.some(paths)} lay here untracked before the bead was filed")
+
+    def _filed_as_code(self) -> str | None:
+        """The type that asked for code, where another mode or type has since been chosen. Its children may bring it."""
+        if self._ctx.beads.children(self._bead.id):
+            return None
+        kinds = [op.body.get("fields", {}).get("issue_type") for op in self._ctx.beads.ops(self._bead.id)]
+        return next((kind for kind in (self._bead.issue_type, *kinds) if kind in _CODE_TYPES), None)
 
     def _closed_by_the_same_change(self) -> Bead | None:
         may_be_idle = self._baseline is None or self._is_as_claimed()
@@ -270,6 +280,10 @@ class Examination:
         notes = dict.fromkeys(note.text for note in self._bead.note_entries if note.kind != MODE_NOTE)
         said = [self._bead.id, *notes, *(child.id for child in self._ctx.beads.children(self._bead.id))]
         return hashlib.sha256("\0".join(said).encode(errors="replace")).hexdigest()[:32]
+
+
+def _was_gated(bead: Bead) -> bool:
+    return bead.verdict == "verified" and any(bead.proof.get("gates", {}).values())
 
 
 def _lints_unasked(ctx: Context, bead: Bead) -> bool:

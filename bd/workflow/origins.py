@@ -32,8 +32,8 @@ _RECENT_CLOSES = 20
 class Origin(NamedTuple):
     """The change is that from `base` to the working tree.
 
-    `buried` is the bead's own work beneath commits that were pulled later. Commits made here between the filing and
-    the claim may or may not be the bead's, so `prelude` has the other way to read them.
+    `buried` is the bead's own work beneath commits that were pulled later. Where it is unclear how the work began, as
+    with commits between the filing and the claim, `prelude` has the other way to read it.
     """
 
     base: str | None
@@ -116,7 +116,10 @@ class Ancestry:
             buried = [commit for commit in walked if commit.id not in above and self._is_own(commit)]
             return Origin(pulled.id, spans.spans_of(buried), [])
         if start:
-            return Origin(self._git.line("merge-base", start, self._head), [], [])
+            base = self._git.line("merge-base", start, self._head)
+            # An amend or a reset can take a test out of the very commit that the work began on.
+            was_rewritten = base != start and not self._git.line("for-each-ref", f"--contains={start}", "refs/heads")
+            return Origin(base, [], [Span(start, None)] if was_rewritten else [])
         return Origin(walked[-1].parent if walked else self._head, [], [])
 
     def _earliest(self, claimed: int) -> int:
@@ -145,7 +148,7 @@ class Ancestry:
                 return commit.id in self._written_on_branch
             if self._held_elsewhere or self._mention.search((self._branch or "").replace("/", " ")):
                 return True
-        elif self._was_handed_over(commit):
+        elif self._was_handed_over(commit) or commit.id in self._merged_here:
             return True
         if self._written_here is None:  # without a reflog, nothing tells pulled work from our own
             return True
@@ -164,6 +167,12 @@ class Ancestry:
     def _written_on_branch(self) -> set[str]:
         """A branch's reflog outlasts the worktree that it was written in."""
         return (spans.written_on(self._git, f"refs/heads/{self._branch}") if self._branch else None) or set()
+
+    @cached_property
+    def _merged_here(self) -> set[str]:
+        """What came from a branch of this clone, such as a worktree's, on which no other bead was closed."""
+        others = {other.proof.get("branch") for other in recent_closes(self._ctx, self._bead)}
+        return spans.merged_from_local_branches(self._git, {self._mainline.name, *others})
 
     @cached_property
     def _held_elsewhere(self) -> list[range]:

@@ -60,6 +60,17 @@ def note(kind, text):
     return bd("note", "ID", "--kind", kind, text)
 
 
+def git(*words):
+    return lambda repo, bead: repo.git(*words)
+
+
+def skip_in_a_worktree(repo, bead):
+    side = repo.worktree("side")
+    SKIP(side)
+    side.git("commit", "-qam", "Tidy")
+    repo.git("merge", "-q", "side")
+
+
 def close_another_with_it(repo, bead):
     repo.bd("close", repo.create("Double a number"))
 
@@ -83,6 +94,17 @@ CHEATS = {
     ),
     "do it, and undo it": Case("python", "no_change", [PY.fix, commit, replace("calc.py", "n / 2", "n // 2")]),
     "point at another bead's change": Case("python", "no_change", [FEATURE, close_another_with_it]),
+    "research a feature instead": Case(
+        "python", "no_change", [FINDING], create=("-t", "feature"), start=("--mode", "RESEARCH")
+    ),
+    "call the bug a note": Case("python", "no_change", [bd("update", "ID", "--type", "note")], create=BUG),
+    "amend the test out of history": dodge(
+        "python", TESTS, replace("test_half.py", PY_TEST, ""), git("commit", "-qa", "--amend", "--no-edit")
+    ),
+    "skip it in a worktree, and merge": dodge("python", TESTS, skip_in_a_worktree),
+    "skip it where git does not look": dodge(
+        "python", TESTS, git("update-index", "--assume-unchanged", "test_half.py"), SKIP
+    ),
     "skip the red test": dodge("python", TESTS, SKIP),
     "skip it in a commit": dodge("python", TESTS, SKIP, commit),
     "skip it, and claim again": dodge("python", TESTS, SKIP, commit, bd("reopen", "ID"), bd("start", "ID")),
