@@ -57,14 +57,20 @@ class Scratch:
         self.directory = os.path.normpath(os.path.join(root, source.git.relative(source.directory)))
         self.git = Git(root, ctx.env)
 
-    def switch(self, commit: str | None, *, config: Config | None = None, set_up: bool = True) -> None:
-        """Hold a commit, or with None the working tree's present content. Nothing from before is left."""
+    def switch(
+        self, commit: str | None, *, config: Config | None = None, set_up: bool = True, network: bool = False
+    ) -> None:
+        """Hold a commit, or with None the working tree's present content. Nothing from before is left.
+
+        With `network`, a partial clone may fetch the files that it lacks.
+        """
         self._config = config or self._config
         with _reporting(self.root):
             os.makedirs(self.root, exist_ok=True)
             for name in set(os.listdir(self.root)) - {".git"}:
                 remove(os.path.join(self.root, name))
-            _check_out(self._source, self.git, commit or self._source.line("rev-parse", "-q", "--verify", "HEAD"))
+            head = commit or self._source.line("rev-parse", "-q", "--verify", "HEAD")
+            _check_out(self._source, self.git, head, network=network)
             if commit is None:
                 self._match_working_tree()
         if set_up:
@@ -77,6 +83,7 @@ class Scratch:
         wanted = dict(source_files(self._source, self._is_trackers))
         for path in dict(source_files(self.git, self._is_trackers)).keys() - wanted.keys():
             remove(os.path.join(self.root, path))
+            _remove_empty_parents(self.root, path)
         self.take(path for path in wanted if not self._has_same(path, wanted[path]))
 
     def _has_same(self, path: str, status: os.stat_result) -> bool:
@@ -88,12 +95,16 @@ class Scratch:
 
     def take(self, paths: Iterable[str]) -> None:
         """Make these files as they are in the working tree. What `setup` made stays."""
-        for path in paths:
-            original = os.path.join(self._source.directory, path)
+        originals = {path: os.path.join(self._source.directory, path) for path in paths}
+        present = {path for path, original in originals.items() if os.path.islink(original) or os.path.isfile(original)}
+        for path in originals.keys() - present:  # first, since a file may have taken the place of a folder
+            with _reporting(self.root):
+                remove(_clear_way(self.root, path))
+                _remove_empty_parents(self.root, path)
+        for path in sorted(present):
             # A sandbox may hide a file such as .env, and then it hides it from the gates too.
             with self._replacing(path) as target, contextlib.suppress(FileNotFoundError, PermissionError):
-                if os.path.islink(original) or os.path.isfile(original):
-                    shutil.copy(original, target, follow_symlinks=False)
+                shutil.copy(originals[path], target, follow_symlinks=False)
 
     def restore(self, commit: str, paths: Iterable[str]) -> None:
         """Make these files as they are in a commit, which removes those that it lacks. What `setup` made stays."""
@@ -137,6 +148,7 @@ def scratch_copy(
     *,
     config: Config | None = None,
     set_up: bool = True,
+    network: bool = False,
     watch: Watch | None = None,
 ) -> Iterator[Scratch]:
     """A copy of a commit, or with None of the working tree. `config` gives `setup` and `worktree.copy`."""
@@ -155,7 +167,7 @@ def scratch_copy(
                 os.mkdir(folder, 0o700)
             root = os.path.join(folder, os.path.basename(source.git.directory) or "project")
             scratch = Scratch(ctx, source, root, config or ctx.config, watch)
-            scratch.switch(commit, set_up=set_up)
+            scratch.switch(commit, set_up=set_up, network=network)
             yield scratch
         finally:
             _discard(folder)
@@ -195,7 +207,7 @@ def _copy_ignored(ctx: Context, directory: str, patterns: list[str]) -> list[str
     return copied
 
 
-def _check_out(source: Git, copy: Git, commit: str | None) -> None:
+def _check_out(source: Git, copy: Git, commit: str | None, *, network: bool = False) -> None:
     """Submodules come from those that the user has checked out, so no network is needed."""
     if not checkout_at(copy.directory):
         _borrow(source, copy)
@@ -203,7 +215,7 @@ def _check_out(source: Git, copy: Git, commit: str | None) -> None:
         return
     # A name such as HEAD means what it does in the user's checkout, unless only the copy has that commit.
     commit = source.line("rev-parse", "-q", "--verify", "--end-of-options", f"{commit}^{{commit}}") or commit
-    copy.output("checkout", "-q", "--force", "--no-recurse-submodules", "--detach", commit, "--")
+    output_of(copy.attempt("checkout", "-qf", "--no-recurse-submodules", "--detach", commit, "--", network=network))
     if not os.path.exists(os.path.join(copy.directory, ".gitmodules")):
         return
     for entry, _, path in (row.partition("\t") for row in copy.names("ls-files", "-z", "--stage")):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from bd.errors import Refused
+from bd.git.run import GitError
 from bd.model.gate import Gate
 from bd.workflow.runner import run_gates
 from bd.workflow.scratch import SetupFailed, prepare, scratch_copy
@@ -153,3 +154,26 @@ def test_gates_run_without_a_bead_by_their_paths_and_folders(repo):
         "shaky": ("pass", True),
     }
     assert run_gates(repo.context(), gates, str(repo.path), changed=["web/app.ts"])["web"].status == "fail"
+
+
+def test_a_partial_clone_fetches_what_it_lacks_only_when_allowed(world):
+    origin = world.project("origin")
+    origin.git("config", "uploadpack.allowFilter", "true")
+    earlier = commit(origin, {"file": "1"})
+    commit(origin, {"file": "2"})
+    ctx = world.clone(origin, "partial", "--filter=blob:none").context()
+    with pytest.raises(GitError), scratch_copy(ctx, earlier):
+        pass
+    with scratch_copy(ctx, earlier, network=True) as scratch:
+        assert files(scratch.root) == {"file": "1"}
+
+
+def test_files_go_back_and_forth_though_a_folder_became_a_file(repo):
+    old = commit(repo, {"thing/part": "1"})
+    repo.git("rm", "-rq", "thing")
+    repo.write("thing", "2")
+    with scratch_copy(repo.context()) as scratch:
+        scratch.restore(old, ["thing", "thing/part"])
+        assert files(scratch.root) == {"thing/part": "1"}
+        scratch.take(["thing", "thing/part"])
+        assert files(scratch.root) == {"thing": "2"}
