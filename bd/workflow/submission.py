@@ -21,7 +21,7 @@ from bd.tracker.identity import checkout_id
 from bd.workflow.checkout import WorkingCopy
 from bd.workflow.examining import Examination
 from bd.workflow.runner import Watch
-from bd.workflow.whereabouts import _moved, _worktrees, where_work_is
+from bd.workflow.whereabouts import in_checkout, where_work_is
 from bd.workflow.work import Work
 
 _LATER_COMMITS = 10
@@ -39,6 +39,14 @@ class Submission(NamedTuple):
     diff: str | None = ""
     absent: str | None = None
     checkout: str = ""
+
+
+class Place(NamedTuple):
+    """The arguments of `changes_between`. A `target` of None stands for the files of that worktree."""
+
+    git: Git
+    base: str | None
+    target: str | None
 
 
 def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submission:
@@ -80,10 +88,6 @@ def _copy_with_work(ctx: Context, bead: Bead, request: Review | None) -> Working
     return None if has_moved_on else copy
 
 
-def in_checkout(ctx: Context, wanted: str) -> Context | None:
-    return next((_moved(ctx, other) for other in _worktrees(ctx) if checkout_id(other).id == wanted), None)
-
-
 def _as_it_stands(bead: Bead, copy: WorkingCopy, watch: Watch | None) -> Submission:
     examination = Examination(copy.ctx, bead, Work(copy, bead))
     found = examination.result(tried=True, watch=watch)
@@ -103,10 +107,8 @@ def _with_diff(ctx: Context, bead: Bead, submission: Submission) -> Submission:
         return submission._replace(diff=None, absent=submission.receipt.unread + commit)
     if not submission.receipt.files:
         return submission
-    for git, base, target in _places(WorkingCopy(ctx), submission):
-        with contextlib.suppress(BdError):
-            if (changes := changes_between(git, base, target)).digest == submission.change:
-                return submission._replace(diff=redact(changes.diff_text()))
+    if found := find_change(WorkingCopy(ctx), submission.base, submission.commit, submission.branch, submission.change):
+        return submission._replace(diff=redact(changes_between(*found).diff_text()))
     place = f"branch {submission.branch}" if submission.branch else "a detached HEAD"
     at = f" at {submission.commit[:10]}" if submission.commit else ""
     absent = (
@@ -115,20 +117,28 @@ def _with_diff(ctx: Context, bead: Bead, submission: Submission) -> Submission:
     return submission._replace(diff=None, absent=absent)
 
 
-def _places(copy: WorkingCopy, submission: Submission) -> Iterator[tuple[Git, str | None, str | None]]:
-    """Where the change may be: in its commit, still uncommitted in a worktree, committed later, or rebased."""
-    if not copy.in_git:
-        return
-    git, base = copy.git, submission.base
-    known = history.known_commits(git, filter(None, (base, submission.commit)))
-    if base is None or base in known:
-        if submission.commit in known:
-            yield git, base, submission.commit
-        for folder in history.worktrees_at(git, submission.commit):
-            yield Git(folder, git.env), base, None
-    for tip in history.branch_tips(git, submission.branch):
-        if base is None or base in known:
-            after = submission.commit if submission.commit in known else base
-            yield from ((git, base, commit) for commit in history.commits_after(git, after, tip)[:_LATER_COMMITS])
+def find_change(
+    copy: WorkingCopy, base: str | None, commit: str | None, branch: str | None, digest: str
+) -> Place | None:
+    """Where in this clone the change is that was made on `branch`, at or on top of `commit`."""
+    for place in _places(copy, base, commit, branch) if copy.in_git else ():
+        with contextlib.suppress(BdError):
+            if changes_between(*place).digest == digest:
+                return place
+    return None
+
+
+def _places(copy: WorkingCopy, base: str | None, commit: str | None, branch: str | None) -> Iterator[Place]:
+    """A change may be in its commit, still uncommitted in a worktree, committed later, or rebased."""
+    git = copy.git
+    known = history.known_commits(git, filter(None, (base, commit)))
+    has_base = base is None or base in known
+    if has_base and commit in known:
+        yield Place(git, base, commit)
+    if has_base:
+        yield from (Place(Git(folder, git.env), base, None) for folder in history.worktrees_at(git, commit))
+    for tip in history.branch_tips(git, branch):
+        later = history.commits_after(git, commit if commit in known else base, tip) if has_base else []
+        yield from (Place(git, base, target) for target in later[:_LATER_COMMITS])
         if fork := history.fork_point(git, tip, copy.ctx.config.text("land.target")):
-            yield git, fork, tip
+            yield Place(git, fork, tip)
