@@ -26,6 +26,8 @@ _TOOL_FOLDERS = frozenset(
     (".git", ".hg", ".svn", "node_modules", "__pycache__", ".hypothesis", ".tox", ".gradle", ".next")
 )
 _TOOL_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+# A tracker has thousands of files, and git passes over them faster than we can.
+_LISTING = ("--no-literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":!.beads")
 # A file can change twice within one tick of a coarse clock, so the digest of a newer one is not remembered.
 _SETTLED_NS = 2_000_000_000
 
@@ -89,7 +91,7 @@ def blob_digest(git_mode: str, data: bytes) -> str:
 def source_files(git: Git, leave_out: Callable[[str], bool] = is_tracker_file) -> Iterator[tuple[str, os.stat_result]]:
     """Each file and link that makes up the content, those of submodules and nested repositories included."""
     checkout = checkout_at(git.directory)
-    names = git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard") if checkout else _walk(git)
+    names = git.names(*_LISTING) if checkout else _walk(git)
     for name in dict.fromkeys(name.rstrip("/") for name in names):
         if leave_out(name):
             continue

@@ -129,14 +129,15 @@ class _Trial:
         self._specs = specs
         self._passes = passes
         self._root = work.copy.git.directory
-        self._submodules = set(work.paths) - versions.changed
+        self._work = work
         self._used: dict[str, set[str]] = {gate: set() for gate in specs}
         self._no_copy = "" if ctx.config.scratch_runs else "scratch runs are turned off"
 
     def fail_to_pass(self) -> FailToPass:
         commands = (spec.run or "" for spec in self._specs.values())
         old_code = self._versions.old_code(commands, self._reading.test_paths)
-        if not old_code.old and not self._submodules:
+        submodules = set(self._work.paths) - self._versions.changed
+        if not old_code.old and not submodules:
             return FailToPass(
                 "no_failing_test", "nothing but tests changed" if self._versions.changed else "nothing changed"
             )
@@ -146,7 +147,7 @@ class _Trial:
                 return FailToPass("confirmed", f"{gate} was seen to fail on the old code with these tests")
         if self._reading.mixed_paths:
             return FailToPass("not_checked", f"tests share a file with the code: {_listed(self._reading.mixed_paths)}")
-        obstacles = [f"part of the fix is in a submodule: {_listed(self._submodules)}"] if self._submodules else []
+        obstacles = [f"part of the fix is in a submodule: {_listed(submodules)}"] if submodules else []
         for gate in self._specs:
             try:
                 control = self._control(gate)

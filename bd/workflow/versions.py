@@ -72,8 +72,10 @@ class Versions:
     def changed(self) -> frozenset[str]:
         """The changed files. A submodule is not among them, since only the clone's own history is at hand."""
         root = self._work.copy.git.directory
-        is_file = self._content.files.keys() | self._before.blobs.keys()
-        return frozenset(path for path in self._work.paths if path in is_file or not os.path.isdir(f"{root}/{path}"))
+        folders = {
+            path for path in self._work.paths if path not in self._content.files and os.path.isdir(f"{root}/{path}")
+        }
+        return frozenset(path for path in self._work.paths if path not in folders or self.existed(path))
 
     @property
     def baseline(self) -> Version:
