@@ -18,7 +18,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bd.git.fingerprint import is_tracker_file
-from bd.git.run import NO_NETWORK, Git, GitError
+from bd.git.run import Git, GitError
 from bd.text.files import decode_leniently
 
 _WITHOUT_TRACKER = [f":(exclude,glob)**/{path}" for path in (".beads", ".beads/**", ".agents/memoria/**")]
@@ -53,7 +53,7 @@ class Side:
     @cached_property
     def blobs(self) -> dict[str, str]:
         """Each file's object id, by path."""
-        rows = (row.partition("\t") for row in self._git.names(*NO_NETWORK, "ls-tree", "-rz", "--full-tree", self.tree))
+        rows = (row.partition("\t") for row in self._git.names("ls-tree", "-rz", "--full-tree", self.tree))
         return {path: entry.rpartition(" ")[2] for entry, _, path in rows if " blob " in entry}
 
     def load(self, paths: Iterable[str]) -> None:
@@ -62,7 +62,7 @@ class Side:
         if not wanted:
             return
         asked = "\n".join(self.blobs[path] for path in wanted).encode()
-        data, position = self._git.output(*NO_NETWORK, "cat-file", "--batch", stdin=asked), 0
+        data, position = self._git.output("cat-file", "--batch", stdin=asked), 0
         for path in wanted:
             start = data.index(b"\n", position) + 1
             size = data[position:start].split()[-1]
@@ -81,13 +81,6 @@ class Side:
         text = decode_leniently(self.read(path) or b"")
         return "" if "\0" in text[:8000] else text.replace("\r\n", "\n").replace("\r", "\n")
 
-    def paths_with_words(self, words: Iterable[str]) -> list[str]:
-        """The text files that hold any of these words."""
-        asked = "\n".join(words).encode()
-        search = ("grep", "-lzIwF", "--full-name", "-f", "-", self.tree, "--", ":/")
-        found = self._git.attempt(*NO_NETWORK, *search, stdin=asked).stdout if asked else b""
-        return [os.fsdecode(name).partition(":")[2] for name in found.split(b"\0") if name]
-
 
 class Changes:
     """`files` leaves out the tracker's own, though both sides can read its settings."""
@@ -100,7 +93,7 @@ class Changes:
 
     def _diff(self, *options: str) -> bytes:
         trees = (self.before.tree, self.after.tree)
-        return self._git.output(*NO_NETWORK, *_DIFF, *options, *trees, "--", *_WITHOUT_TRACKER)
+        return self._git.output(*_DIFF, *options, *trees, "--", *_WITHOUT_TRACKER)
 
     @cached_property
     def files(self) -> list[ChangedFile]:
@@ -154,11 +147,11 @@ def changes_between(git: Git, base: str | None, target: str | None = None) -> Ch
     if target:
         return Changes(git, old_tree.strip(), _tree(git, target))
     # Unlike `git diff`, `git status` can be told not to refresh the index.
-    entries = git.names(*NO_NETWORK, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
+    entries = git.names("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
     unstaged = [path for path in map(_unstaged_path, entries) if path and _is_recorded(git, path)]
     edited_submodules = [entry.split(" ", 8)[8] for entry in entries if re.match(r"1 .. S.(M.|.U)", entry)]
     scratch = _ScratchGit(git)
-    settings = (*NO_NETWORK, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
+    settings = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
     names = b"".join(os.fsencode(path) + b"\0" for path in unstaged)
     scratch.output(*settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
     new_tree = scratch.output(*settings, "write-tree", "--missing-ok").decode()
@@ -166,7 +159,7 @@ def changes_between(git: Git, base: str | None, target: str | None = None) -> Ch
 
 
 def _tree(git: Git, commit: str) -> str:
-    if tree := git.line(*NO_NETWORK, "rev-parse", "-q", "--verify", "--end-of-options", f"{commit}^{{tree}}"):
+    if tree := git.line("rev-parse", "-q", "--verify", "--end-of-options", f"{commit}^{{tree}}"):
         return tree
     raise GitError(f"this clone does not have the commit {commit}", hint="Run `git fetch`.")
 

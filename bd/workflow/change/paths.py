@@ -17,7 +17,7 @@ _TEST_NAME = re.compile(
 _TOOL_SETTINGS = re.compile(
     r"(?:^|/)(?:setup\.py|noxfile\.py|[^/]*\.config\.\w+|\.\w+rc\.\w+|[^/]*\.gradle(?:\.kts)?)$"
 )
-_FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|site-packages)/")
+_FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|site-packages|examples)/")
 
 
 def is_test_path(path: str) -> bool:
@@ -31,5 +31,5 @@ def is_source_path(path: str) -> bool:
 
 
 def is_foreign(path: str) -> bool:
-    """A copy of another project, whose tests and checks are not ours."""
+    """A sample or a copy of another project, whose tests and checks are not ours."""
     return bool(_FOREIGN.search(path))

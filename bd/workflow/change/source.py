@@ -10,7 +10,9 @@ from typing import NamedTuple
 from bd.workflow.change.syntax import PYTHON, Syntax, syntax_of
 
 _BRACKET = re.compile(r"[(\[{}\])]")
-_TOKEN = re.compile(r'"_*"|\w+|\S')
+_TOWARDS_BLOCK = re.compile(r"(?:interface|struct) ?\{|[(\[{}]|;(?![^\n]*\{[ \t]*\n)|\n[ \t]*\n")
+_TOWARDS_COMMA = re.compile(r"[(\[{,]")
+_TOKEN = re.compile(r'"_*"|\w+|[=!]==?|[<>]=|&&|\|\||\S')
 # Comments that a compiler or a checker obeys.
 _DIRECTIVE = re.compile(
     r"^#!|//go:\w|// \+build|///? *<reference|\b(?:noqa|nolint|type: *ignore|eslint-\w+|@?ts-(?:ignore|nocheck|expect))"
@@ -125,3 +127,34 @@ class Source:
                 offset = end + 1
             else:
                 return end
+
+    def block_end(self, header: int) -> int:
+        """Where the block ends that the statement at `header` opens, by indentation or by braces."""
+        if self.syntax.indented:
+            indent = header - self.shape.rfind("\n", 0, header) - 1
+            dedent = re.compile(rf"\n[ \t]{{0,{indent}}}[^\s)\]}}]").search(self.shape, self.statement_end(header))
+            return dedent.start() if dedent else len(self.shape)
+        brace = self.opening_brace(header)
+        return self.statement_end(header) if brace is None else self.after_bracket(brace)
+
+    def opening_brace(self, header: int) -> int | None:
+        """The brace that opens the block of a statement; None if it has no block."""
+        while found := _TOWARDS_BLOCK.search(self.shape, header):
+            if found[0] == "{":
+                return found.start()
+            if found[0][-1] not in "([{":
+                return None
+            header = self.after_bracket(found.end() - 1)
+        return None
+
+    def items(self, opening: int) -> list[Span]:
+        """What the commas separate inside the bracket at `opening`."""
+        items, start, end = [], opening + 1, self.after_bracket(opening) - 1
+        position = start
+        while found := _TOWARDS_COMMA.search(self.shape, position, end):
+            position = self.closers.get(found.start(), found.end())
+            if found[0] == ",":
+                items.append(Span(start, found.start()))
+                start = position
+        trimmed = (Span(end - len(self.shape[start:end].lstrip()), end) for start, end in [*items, (start, end)])
+        return [item for item in trimmed if item.start < item.end]

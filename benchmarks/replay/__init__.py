@@ -1,0 +1,1 @@
+"""Replays the commits of real projects as changes, to count false doubts."""
