@@ -25,6 +25,7 @@ from bd.text.secrets import redact
 from bd.tracker import leases
 from bd.tracker.context import Context
 from bd.workflow import doubting, quality, standing
+from bd.workflow.change.paths import is_test_path
 from bd.workflow.change.reading import ChangeReading, read_change
 from bd.workflow.modes import modes
 from bd.workflow.origins import recent_closes
@@ -45,6 +46,7 @@ _ABOUT_PROSE = re.compile(
     r"\b(?:guide|manual|tutorial|example|link|licen[cs]e|notes|translat|badge|markdown|skill|prompt)|\.(?:md|rst|adoc)\b",
     re.IGNORECASE,
 )
+_OVERLOOKED = "edited, but marked assume-unchanged or skip-worktree, so no diff shows how"
 _UNREAD = ChangeReading(0, 0, 0, 0, 0, [], [], [], is_substantive=False, doubts=[])
 
 
@@ -164,6 +166,10 @@ class Examination:
         doubts = [*self._no_change(paths, is_substantive), *self._gates_skipped(paths if is_substantive else [])]
         readings += [reading for _, reading in self._read_spans(self._work.origin.prelude)]
         doubts += [doubt for reading in readings for doubt in reading.doubts]
+        doubts += [
+            Doubt("tests_weakened" if is_test_path(path) else "checks_weakened", f"{path}: {_OVERLOOKED}")
+            for path in self._work.hidden_edits()
+        ]
         return receipt, doubts + self._gates_replaced(doubts)
 
     def _read_without_git(self) -> tuple[Receipt, list[Doubt]]:

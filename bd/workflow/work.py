@@ -50,6 +50,14 @@ class Work:
     def edited_since_filing(self) -> bool:
         return self.last_edit() > parse_time(self._bead.created_at)
 
+    def hidden_edits(self) -> list[str]:
+        """The files edited since the work began that git was told to overlook. The gates see them; no diff does."""
+        git = self.copy.git
+        entries = (entry.split(" ", 3) for entry in git.names("ls-files", "-z", "-v", "--stage"))
+        overlooked = {rest.partition("\t")[2]: blob for tag, _, blob, rest in entries if tag == "S" or tag.islower()}
+        recent = [path for path in overlooked if (written_at(git, path) or 0) > self._since - CLOCK_TICK]
+        return [path for path, blob in history.blob_ids(git, recent).items() if blob != overlooked[path]]
+
     def are_strays(self, paths: list[str]) -> bool:
         """Whether these are all untracked files that are older than the bead."""
         if self.edited_since_filing():

@@ -1,16 +1,16 @@
+import getpass
+import os
+import tempfile
+
 import pytest
 
 from tests.proof.projects import set_up
 
 
-@pytest.fixture(scope="session")
-def go_cache(tmp_path_factory):
-    return str(tmp_path_factory.mktemp("go-cache"))
-
-
 @pytest.fixture(autouse=True)
-def offline_go(monkeypatch, go_cache):
-    """One build cache for all tests, since filling it costs more than the rest of them."""
+def offline_go(monkeypatch):
+    """One build cache for all tests and runs, since filling it costs more than every Go test together."""
+    go_cache = os.path.join(tempfile.gettempdir(), f"bd-tests-go-cache-{getpass.getuser()}")
     for name, value in {"GOCACHE": go_cache, "GOPROXY": "off", "GOTOOLCHAIN": "local", "GOFLAGS": ""}.items():
         monkeypatch.setenv(name, value)
 
