@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from bd.errors import InvalidFile
 from bd.git.changes import changes_between
-from bd.git.run import Git
+from bd.git.run import Git, GitError
 from bd.model.doubt import Doubt
 from bd.workflow.change.reading import read_change
 from bd.workflow.detect import detect_gates
@@ -41,7 +41,11 @@ def replay(repository: str, count: int) -> Iterator[Replayed]:
         for line in log.decode(errors="replace").splitlines():
             commit, parent, subject = line.split(" ", 2)
             git.attempt("read-tree", "--reset", "-u", parent)  # a partial copy may lack large files
-            reading = read_change(changes_between(git, parent, commit), gate_commands(folder))
+            try:
+                reading = read_change(changes_between(git, parent, commit), gate_commands(folder))
+            except GitError as error:
+                print(f"{repository} {commit[:8]} is left out: {error}")
+                continue
             unchanged = [] if reading.is_substantive else [Doubt("no_change", "only comments or layout")]
             yield Replayed(commit, subject, reading.doubts + unchanged)
 
