@@ -12,8 +12,8 @@ from bd.learning.recall import relevant_memories
 from bd.model.bead import Page
 from bd.text.files import read_text
 from bd.tracker import health, leases
+from bd.tracker.consent import is_shared as is_shared
 from bd.tracker.context import Context
-from bd.tracker.network import is_shared as is_shared
 
 if TYPE_CHECKING:
     from bd.learning.memory import Memory

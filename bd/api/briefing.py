@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, NamedTuple, TypedDict, cast
+from typing import Annotated, NamedTuple, NotRequired, TypedDict, cast
 
 from bd.agents.notices import bb_commands as bb_commands
 from bd.agents.notices import notices
@@ -11,6 +11,7 @@ from bd.api.shown_json import ShownJson
 from bd.errors import NotFound
 from bd.learning.recall import Recalled, RecalledJson, recall_for_bead
 from bd.model.bead import Bead
+from bd.model.delivery import failed_landing, landings, work_branch
 from bd.model.facts import mode_name, pending_skills
 from bd.model.handoff import Handoff, latest_handoff
 from bd.model.review import standing_rejections
@@ -55,6 +56,7 @@ class BriefingJson(StandingJson):
     skills: list[SkillBrief]
     steps: list[str]
     absent_code: list[Annotated[Json, Absent]]
+    did_not_land: NotRequired[str]
     also_held: list[str]
     rejections: list[Rejection]
 
@@ -74,9 +76,10 @@ class Briefing(NamedTuple):
     steps: list[str]
     absent_code: list[Absent]
     also_held: list[str]
+    work_branch: str = ""  # if its code is on another branch than this checkout's
 
     def to_json(self) -> BriefingJson:
-        return {
+        found = {
             "id": self.bead.id,
             "bead": cast("ShownJson", self.detail),
             **self.standing.to_json(),
@@ -92,6 +95,9 @@ class Briefing(NamedTuple):
             "also_held": self.also_held,
             "rejections": [{"reviewer": one.actor, "text": one.text} for one in standing_rejections(self.bead)],
         }
+        if failure := failed_landing(self.bead):
+            found["did_not_land"] = failure.reason
+        return cast("BriefingJson", found)
 
 
 def start(ctx: Context, bead_id: str | None = None, mode: str | None = None, reason: str = "") -> Briefing:
@@ -152,7 +158,17 @@ def brief(ctx: Context, bead: Bead) -> Briefing:
         steps=pending_skills(bead),
         absent_code=absent_code(ctx, [bead]).get(bead.id, []),
         also_held=[other.id for other in leases.held(ctx) if other.id != bead.id],
+        work_branch=_other_branch(ctx, bead),
     )
+
+
+def _other_branch(ctx: Context, bead: Bead) -> str:
+    if not (work := work_branch(bead)):
+        return ""
+    from bd.git.history import current_branch
+
+    has_landed = [one.outcome for one in landings(bead)][-1:] == ["landed"]
+    return work.branch if not has_landed and work.branch != current_branch(WorkingCopy(ctx).git) else ""
 
 
 def _closed_neighbours(ctx: Context, bead: Bead) -> list[Bead]:

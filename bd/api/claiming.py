@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 from bd.errors import AlreadyClaimed
 from bd.model.bead import Bead
 from bd.model.facts import Withdrawal
-from bd.tracker import claims, leases, network
+from bd.tracker import claims, consent, leases, network
 from bd.tracker.claims import Claiming as Claiming
 from bd.tracker.claims import NotClaimable
 from bd.tracker.context import Context
@@ -32,7 +32,7 @@ class ClaimNews(NamedTuple):
 
 
 def news_of(ctx: Context, bead: Bead) -> ClaimNews:
-    return ClaimNews(bead, ctx.beads.blockers(bead.id) if bead.blocked else [], network.could_share(ctx))
+    return ClaimNews(bead, ctx.beads.blockers(bead.id) if bead.blocked else [], consent.could_share(ctx))
 
 
 def stage_taking(tx: Transaction, copy: WorkingCopy, bead_id: str, how: Claiming) -> Bead:
@@ -62,7 +62,7 @@ def take(
     held_from_afar = bead.claim is not None and leases.last_seen(ctx, bead.claim.holder) is None
     fetched = online is not None or how.takeover or held_from_afar or bead.status == "closed"
     if online is None:
-        online = network.fetch_first(ctx) if fetched else network.is_shared(ctx)
+        online = network.fetch_first(ctx) if fetched else consent.is_shared(ctx)
 
     draft = rehearsal(ctx)  # so that bad input leaves no claim behind
     claimed = stage_taking(draft, copy, bead.id, how)

@@ -10,13 +10,15 @@ from bd.text.display import counted
 from bd.text.jsonl import Json
 from bd.text.times import parse_time
 from bd.tracker import leases
+from bd.tracker.consent import is_shared as is_shared
+from bd.tracker.consent import why_not_push
 from bd.tracker.context import Context
-from bd.tracker.network import is_shared as is_shared
-from bd.tracker.network import why_not_push
+
+_RECENT_CLOSES = 20
 
 
 class Duty(NamedTuple):
-    """`kind` is note or sync."""
+    """`kind` is note, land or sync."""
 
     kind: str
     bead: str | None
@@ -37,9 +39,32 @@ def check(ctx: Context, *, sync: bool = True) -> list[Duty]:
         for bead in leases.held(ctx)
         if (lapse := _unnoted(ctx, bead))
     ]
+    duties += _landing_duties(ctx) if sync and ctx.home == ctx.workspace.usual_home else []
     if sync and (unshared := _unshared_changes(ctx)):
         duties += _sharing_duty(ctx, f"{counted(unshared, 'change')} not shared")
     return duties
+
+
+def _landing_duties(ctx: Context) -> list[Duty]:
+    """Only where landing is in use, and for what this agent could land now."""
+    from bd.model.delivery import has_code, recorded, work_branch
+
+    is_expected = bool(ctx.config.text("land.target"))
+    closed = ctx.select(status="closed", assignee=[ctx.actor]).page(limit=_RECENT_CLOSES, sort="closed")
+    mine = [bead for bead in closed if has_code(bead) and bead.last_claim and bead.last_claim.holder.same_as(ctx.agent)]
+    due = [bead for bead in mine if (is_expected or work_branch(bead)) and not recorded(bead, "proposed")]
+    if not due or ctx.env.get("BEADS_BEAD"):  # `bd run` lands its agents' work by itself
+        return []
+    from bd.api.locating import codes
+    from bd.workflow.reviews import owed
+
+    found, policy = codes(ctx, due), ctx.config.choice("land.review")
+    waiting = [bead for bead in due if bead.id in found and found[bead.id].state in ("committed", "uncommitted")]
+    return [
+        Duty("land", bead.id, f"{bead.id}: its code is {found[bead.id]}", f"bd land {bead.id}")
+        for bead in waiting
+        if not owed(bead, policy)
+    ]
 
 
 def _unshared_changes(ctx: Context) -> int:

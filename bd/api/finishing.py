@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -229,6 +230,18 @@ def _once_each(found: list[Recalled]) -> list[Recalled]:
 
 def audit(ctx: Context, since: str | None = None, *, strict: bool = False) -> Audit:
     """The closes that a team should look at: unproved, waived, proved by other gate commands, or doubted."""
+    from bd.api.locating import codes
+    from bd.store.commits import held_aside
     from bd.workflow import audit as auditing
 
-    return auditing.audit(ctx, since, strict=strict)
+    ctx.replica.refresh()
+    with contextlib.ExitStack() as stack:
+        if held_aside(ctx.replica):  # a fork's pull request is judged without being accepted
+            ctx = stack.enter_context(ctx.with_held_events())
+        result = auditing.audit(ctx, since, strict=strict)
+        # A branch's own closes have not landed, of course.
+        found = {} if since else codes(ctx, result.beads)
+    waiting = [(bead, code) for bead in result.beads if (code := found.get(bead.id)) and code.state != "landed"]
+    return result._replace(
+        unlanded=[auditing.Unlanded(bead.id, bead.title, code.state, str(code)) for bead, code in waiting]
+    )

@@ -12,6 +12,7 @@ from bd.tracker.context import Context
 
 if TYPE_CHECKING:
     from bd.agents.notices import Notice
+    from bd.model.delivery import Code
     from bd.model.shapes import Detail, HistoryEntry, Linked, Row
     from bd.store.beads import Direction
     from bd.workflow.absent_code import Absent
@@ -19,12 +20,17 @@ if TYPE_CHECKING:
 
 
 class Shown:
-    """A bead with what it owes, and the closed blockers whose code this checkout lacks."""
+    """A bead with what it owes, the closed blockers whose code this checkout lacks, and where its own code is."""
 
     def __init__(self, ctx: Context, bead: Bead) -> None:
         self.bead = bead
         self.standing = standing_of(ctx, bead)
         self.absent_code = absent_code(ctx, [bead]).get(bead.id, []) if bead.status != "closed" else []
+        self.code: Code | None = None
+        if bead.status == "closed" and bead.proof:
+            from bd.api.locating import codes
+
+            self.code = codes(ctx, [bead]).get(bead.id)
 
 
 def get(ctx: Context, bead_id: str, *, deleted: bool = False) -> Bead:

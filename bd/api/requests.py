@@ -120,7 +120,7 @@ class Requests:
 
     def _start(self, decision: Decision, text: str, given: Bead | None) -> Bead:
         from bd.api import claiming
-        from bd.tracker import network
+        from bd.tracker import consent, network
         from bd.tracker.creating import stage_drafts
         from bd.tracker.transaction import rehearsed
         from bd.workflow.checkout import WorkingCopy
@@ -146,7 +146,7 @@ class Requests:
         else:  # nobody can race for a bead that is new, so its claim need not be confirmed first
             bead = rehearsed(ctx, stage_new)
             leases.mark_present(ctx)
-            if bead.claim and network.is_shared(ctx):
+            if bead.claim and consent.is_shared(ctx):
                 network.confirm(ctx, bead.id, bead.claim.id, fetched=False)
         if decision.log_id:
             self._router.log.amend(decision.log_id, bead=bead.id)

@@ -9,6 +9,7 @@ from bd.model.shapes import Detail, Issue
 if TYPE_CHECKING:
     from bd.api.reading import Shown
     from bd.model.bead import Bead
+    from bd.model.delivery import Code
     from bd.model.handoff import Handoff
     from bd.workflow.standing import StandingJson
 
@@ -28,6 +29,7 @@ class ShownJson(Detail, total=False):
     workflow: StandingJson
     proof: dict[str, Any]
     absent_code: list[AbsentCode]
+    code: Code
 
 
 class ClosedJson(Issue, total=False):
@@ -56,6 +58,8 @@ def shown_json(shown: Shown, detail: Detail) -> ShownJson:
         found["workflow"] = shown.standing.to_json()
     if bead.status == "closed" and bead.proof:
         found["proof"] = _proof_json(bead)
+    if shown.code:
+        found["code"] = shown.code
     if shown.absent_code:
         found["absent_code"] = [cast("AbsentCode", one.to_json() | {"message": str(one)}) for one in shown.absent_code]
     return found

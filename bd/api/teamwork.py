@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from bd.agents import messages, presence, reservations, roster, scopes
 from bd.agents.messages import Message as Message
@@ -11,19 +12,27 @@ from bd.agents.reservations import Reservation as Reservation
 from bd.agents.roster import Profile as Profile
 from bd.agents.stored import shown_time as shown_time
 from bd.api.opening import attend
-from bd.errors import Refused
+from bd.errors import BdError, Refused
 from bd.model.bead import Bead
 from bd.model.claim import Agent
 from bd.model.handoff import Said
 from bd.model.shapes import Issue
 from bd.store.commits import any_unshared
-from bd.tracker import leases, network
+from bd.tracker import consent, leases, network
 from bd.tracker.context import Context
-from bd.tracker.transaction import Transaction, transaction
+from bd.tracker.transaction import Transaction, rehearsal, transaction
 
 TTL_MINUTES, INBOX_LIMIT = reservations.TTL_MINUTES, messages.INBOX_LIMIT
 invalid_ttl, invalid_limit = reservations.invalid_ttl, messages.invalid_limit
 inbox, describe_reservation = messages.inbox, reservations.describe
+
+
+class PassedJson(TypedDict):
+    """`stranded`: some of the code is only in the checkout that handed the bead off."""
+
+    branch: str | None
+    pushed: bool
+    stranded: bool
 
 
 class HandedOffJson(Issue):
@@ -31,6 +40,7 @@ class HandedOffJson(Issue):
     released_scopes: list[str]
     messages: list[messages.MessageJson]
     pushed: bool
+    code: NotRequired[PassedJson]
 
 
 class HandedOff(NamedTuple):
@@ -42,15 +52,17 @@ class HandedOff(NamedTuple):
     messages: list[Message]
     stranger: bool
     pushed: bool
+    code: PassedJson | None = None
 
     def to_json(self) -> HandedOffJson:
-        return {
+        found: dict[str, object] = {
             **self.bead.to_json(),
             "handoff": self.said,
             "released_scopes": self.released,
             "messages": [message.to_json() for message in self.messages],
             "pushed": self.pushed,
         }
+        return cast("HandedOffJson", found | {"code": self.code} if self.code else found)
 
 
 class Outstanding(NamedTuple):
@@ -60,24 +72,50 @@ class Outstanding(NamedTuple):
 
 
 def hand_off(
-    ctx: Context, bead_id: str, parts: Mapping[str, str | None], *, to: str | None = None, force: bool = False
+    ctx: Context,
+    bead_id: str,
+    parts: Mapping[str, str | None],
+    *,
+    to: str | None = None,
+    force: bool = False,
+    push: bool = False,
 ) -> HandedOff:
-    """`parts` has any of learned, decided, incomplete, blocked and next. The bead is left free for anyone."""
-    from bd.agents.handing_off import checked, stage_handoff
+    """`parts` has any of learned, decided, incomplete, blocked and next. The bead is left free for anyone.
 
-    said = checked(parts, to)
+    With `push`, its code goes to the remote too, on a branch of its own.
+    """
+    from bd.agents.handing_off import checked, stage_handoff
+    from bd.delivery.passing_on import pass_on
+    from bd.model.delivery import WORK_BRANCH
+    from bd.model.handoff import PARTS, latest_handoff
+    from bd.workflow.whereabouts import where_work_is
+
     ctx.require_writable()
+    if push and not any(parts.values()):  # the words were said before, and the code is to follow them
+        parts = {
+            name: str(text) for name, text in (latest_handoff(ctx.beads.get(bead_id)) or {}).items() if name in PARTS
+        }
+    said = checked(parts, to)
     online = network.fetch_first(ctx)  # the claim may have been taken over from another clone
+    draft = rehearsal(ctx)
+    stage_handoff(draft, bead := draft.editable(bead_id), said, force=force)  # refuses before any code moves
+    there, passed = where_work_is(ctx, bead).ctx, None
+    with contextlib.suppress(*(() if push else (BdError,))):  # only what was asked for may fail a handoff
+        passed = pass_on(there, bead, push=push) if bead.claim or push else None
     with transaction(ctx) as tx:
-        done = stage_handoff(tx, bead := tx.editable(bead_id), said, force=force)
+        bead = tx.editable(bead_id)
+        if passed and (work := passed.fact(bead)):
+            tx.change.fact(bead.id, WORK_BRANCH, **work._asdict())
+        done = stage_handoff(tx, bead, said, force=force)
     pushed = online and network.publish(ctx)
     sent = messages.load(ctx, done.message_keys)
-    return HandedOff(ctx.beads.get(bead.id, deleted=True), said, done.scopes, sent, done.stranger, pushed)
+    code = cast("PassedJson", passed._asdict()) if passed and any(passed) else None
+    return HandedOff(ctx.beads.get(bead.id, deleted=True), said, done.scopes, sent, done.stranger, pushed, code)
 
 
 def awaits_sync(ctx: Context) -> bool:
     """Whether a change that is meant for other agents has yet to reach the remote."""
-    return network.could_share(ctx) and any_unshared(ctx.replica)
+    return consent.could_share(ctx) and any_unshared(ctx.replica)
 
 
 def agent(ctx: Context, name: str, *, code: str = "AGENT_NOT_FOUND") -> Profile:
@@ -123,7 +161,7 @@ def set_state(ctx: Context, name: str, state: str) -> Profile:
 def heartbeat(ctx: Context) -> tuple[list[str], bool | None]:
     """Extend this agent's leases. Returns its lost claims, and whether a renewal that was due reached the remote."""
     losses = attend(ctx)
-    if ctx.readonly or not network.is_shared(ctx):
+    if ctx.readonly or not consent.is_shared(ctx):
         return losses, None
     if presence.is_renewal_due(ctx):
         with transaction(ctx, log=False) as tx:

@@ -17,18 +17,23 @@ from bd.tracker.context import Context
 if TYPE_CHECKING:
     from bd.api.briefing import Briefing
     from bd.api.claiming import Then
+    from bd.api.delivering import Landed
     from bd.api.duties import Duty
     from bd.api.finishing import Closed
     from bd.api.reviewing import UnderReview, Waiting
     from bd.api.route_json import RouteJson
+    from bd.api.worktrees import Listed, Started, Tidied
     from bd.learning.recall import Recalled
     from bd.model.arguments import Draft, Edits, Filters, NewFields
     from bd.model.change import Change
     from bd.model.claim import Agent
     from bd.model.config import Config
+    from bd.model.delivery import Code
     from bd.model.shapes import Comment, HistoryEntry
     from bd.store.intake import Progress
     from bd.store.workspace import Workspace
+    from bd.tracker.incoming import Incoming
+    from bd.tracker.redacting import Redacted
     from bd.tracker.sync import SyncReport
     from bd.tracker.transaction import Transaction
     from bd.workflow.audit import Audit
@@ -340,11 +345,11 @@ class Tracker:
         """Show that this agent is alive, which extends its leases. Returns, once each, the claims that it has lost."""
         return opening.attend(self.context)
 
-    def hand_off(self, bead_id: str, *, to: str | None = None, **parts: str) -> Bead:
+    def hand_off(self, bead_id: str, *, to: str | None = None, push: bool = False, **parts: str) -> Bead:
         """Release a bead with any of `learned`, `decided`, `incomplete`, `blocked` and `next`."""
         from bd.api.teamwork import hand_off
 
-        return hand_off(self.context, bead_id, parts, to=to).bead
+        return hand_off(self.context, bead_id, parts, to=to, push=push).bead
 
     def sync(self, *, push: bool = True, pull: bool = True) -> SyncReport:
         """Exchange events with the remote, or raise `SyncFailed`."""
@@ -459,6 +464,46 @@ class Tracker:
         from bd.api.reviewing import reject
 
         return reject(self.context, bead_id, text)
+
+    def start_in_worktree(self, bead_id: str | None = None, *, mode: str | None = None) -> Started:
+        """As `start`, in the bead's own branch and worktree. Open another `Tracker` there to work on it."""
+        from bd.api.worktrees import start
+
+        return start(self.context, bead_id, mode)
+
+    def worktrees(self) -> builtins.list[Listed]:
+        from bd.api.worktrees import listed
+
+        return listed(self.context)
+
+    def remove_worktree(self, name: str, *, force: bool = False) -> Tidied:
+        from bd.api.worktrees import remove
+
+        return remove(self.context, name, force=force)
+
+    def code(self, bead_id: str) -> Code | None:
+        """Where a closed bead's code is; None if it has none."""
+        from bd.api.locating import codes
+
+        return codes(self.context, [bead := self.get(bead_id)]).get(bead.id)
+
+    def unlanded(self) -> builtins.list[Bead]:
+        from bd.api.locating import unlanded
+
+        return [bead for bead, _ in unlanded(self.context)]
+
+    def land(self, *bead_ids: str, dry_run: bool = False) -> Landed:
+        """It raises nothing for a bead that does not land: see `ok` and `beads`."""
+        from bd.api.delivering import land
+
+        return land(self.context, bead_ids, dry_run=dry_run)
+
+    def incoming(self, revision: str | None = None, *, accept: bool = False) -> Incoming:
+        """What the events held aside, or those of a git revision, do to the beads."""
+        return exchange.incoming(self.context, revision, accept=accept)
+
+    def redact(self, text: str | None = None, *, rewrite: bool = False) -> Redacted:
+        return exchange.redact(self.context, text, rewrite=rewrite)
 
     def check(self) -> builtins.list[Duty]:
         """What this agent must still do before it stops."""

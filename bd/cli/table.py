@@ -7,7 +7,7 @@ import os
 from bd.cli.declaring import Command, Group
 
 SECTIONS = {
-    "Work on a bead": ("ready", "start", "note", "verify", "close", "review", "handoff", "check", "sync"),
+    "Work on a bead": ("ready", "start", "note", "verify", "close", "review", "land", "handoff", "check", "sync"),
     "Find": ("show", "list", "search", "query", "blocked", "history", "status", "board", "graph"),
     "Create and change": (
         "create",
@@ -23,8 +23,8 @@ SECTIONS = {
     ),
     "Choose how to work": ("route", "step", "mode", "workflow", "skill", "prime"),
     "Learn": ("remember", "memories", "reflect", "patterns", "evolve"),
-    "Share with other agents": ("agent", "slot"),
-    "Set up and maintain": ("init", "setup", "gates", "config", "import", "export", "audit", "doctor", "mcp"),
+    "Share with other agents": ("agent", "slot", "worktree"),
+    "Set up and maintain": ("init", "setup", "gates", "config", "import", "export", "audit", "doctor", "redact", "mcp"),
 }
 ALIASES = {"new": "create", "view": "show", "done": "close", "stats": "status", "daemons": "daemon"}
 

@@ -12,8 +12,8 @@ from bd.ledger.logfiles import new_file_name
 from bd.store.snapshot import SNAPSHOT_FILES
 from bd.text.display import counted
 from bd.text.files import read_bytes, write_atomically
+from bd.tracker.consent import why_not_push
 from bd.tracker.context import load_config
-from bd.tracker.network import why_not_push
 from bd.tracker.sync import TIMEOUT, choose_remote, sync_status
 
 if TYPE_CHECKING:

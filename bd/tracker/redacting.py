@@ -16,7 +16,7 @@ from bd.store.purging import files_under, scrub_file, scrubbed
 from bd.store.snapshot import DELETIONS_FILE, SNAPSHOT_FILES
 from bd.text.files import as_utf8
 from bd.text.secrets import REDACTED
-from bd.tracker import network
+from bd.tracker import consent, network
 from bd.tracker.context import Context
 from bd.tracker.pushing import Exchange
 from bd.tracker.sync import TIMEOUT, find_team, try_sync
@@ -64,7 +64,7 @@ def redact(ctx: Context, text: str | None, *, rewrite: bool = False) -> Redacted
     with ctx.replica.locked():
         files = [ctx.workspace.display(path) for path in _checkout_files(ctx) if scrub_file(path, redactions)]
     rewritten = rewrite and _rewrite_branch(ctx, redactions)
-    told = network.is_shared(ctx) and try_sync(ctx)
+    told = consent.is_shared(ctx) and try_sync(ctx)
     return Redacted(len(wanted), events, files, told, rewritten, _holders(ctx, redactions))
 
 
@@ -91,7 +91,7 @@ def _checkout_files(ctx: Context) -> list[str]:
 def _rewrite_branch(ctx: Context, redactions: Redactions) -> bool:
     """False if no commit of the shared branch holds any of the texts."""
     team = find_team(ctx)
-    if why := network.why_local(ctx) or network.why_not_push(ctx) or ("" if team else "there is no git remote"):
+    if why := consent.why_local(ctx) or consent.why_not_push(ctx) or ("" if team else "there is no git remote"):
         raise SyncFailed(
             f"the text is out of this clone, but the branch cannot be rewritten: {why}", hint="Allow pushing first."
         )

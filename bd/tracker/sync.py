@@ -12,7 +12,7 @@ from bd.git.run import GitError
 from bd.store import commits
 from bd.store.team import Team
 from bd.text.jsonl import Json
-from bd.tracker import network, pacing
+from bd.tracker import consent, pacing
 from bd.tracker.context import Context
 from bd.tracker.pushing import Exchange
 
@@ -47,7 +47,7 @@ def choose_remote(ctx: Context) -> str | None:
     """The name of the team's remote. None if there is none to use, and an error if it cannot be told."""
     ctx.replica.refresh_all()
     known = ctx.replica.team()
-    if network.why_local(ctx):
+    if consent.why_local(ctx):
         return None
     if refusal := known.get("refusal"):
         raise GitError(refusal[0], hint=refusal[1])
@@ -65,14 +65,14 @@ def sync_status(ctx: Context, report: SyncReport | None = None) -> SyncReport:
     report.provisional = ctx.beads.provisionally_held()
     report.status = "local" if report.remote is None else "unshared" if report.unshared else "synced"
     if report.remote is None:
-        report.reason = network.why_local(ctx) or "there is no git remote"
+        report.reason = consent.why_local(ctx) or "there is no git remote"
     return report
 
 
 def find_team(ctx: Context) -> Team | None:
     """Asks git afresh, since what is about to leave the machine must not go by a remembered answer."""
     ctx.replica.refresh_all()
-    if not ctx.workspace.checkout or network.why_local(ctx):
+    if not ctx.workspace.checkout or consent.why_local(ctx):
         return None
     team = Team(ctx.workspace, ctx.git, ctx.sharing)
     if team.problem:
@@ -85,7 +85,7 @@ def sync(ctx: Context, *, push: bool = True, pull: bool = True) -> SyncReport:
         return sync_status(ctx, SyncReport())
     assert team.remote
     report = SyncReport(remote=team.remote.shown)
-    held_back = network.why_not_push(ctx) if push else "pushing is turned off"
+    held_back = consent.why_not_push(ctx) if push else "pushing is turned off"
     try:
         exchange = Exchange(ctx, team, ctx.config.number("sync.timeout", TIMEOUT))
         _refuse_to_guess(team, exchange)

@@ -8,6 +8,7 @@ from bd.api.briefing import Briefing, bb_commands, outcome
 from bd.api.claiming import ClaimNews
 from bd.learning.recall import describe
 from bd.model.bead import Bead
+from bd.model.delivery import NOT_LANDED, failed_landing
 from bd.model.handoff import notes_beside_handoff
 from bd.model.review import standing_rejections
 from bd.model.vocabulary import MODE_NOTE
@@ -23,20 +24,26 @@ _NOTES = 3
 def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str]) -> list[str]:
     bead = briefing.bead
     notes = [note for note in notes_beside_handoff(bead) if note.kind != MODE_NOTE][-_NOTES:]
+    comments = [c for c in bead.comments[-1:] if not c["text"].startswith(NOT_LANDED)]
     warnings = [str(absent) for absent in briefing.absent_code]
     if blockers := news.blockers:
         warnings.append(f"it is blocked by {', '.join(blockers)}")
+    if briefing.work_branch:
+        warnings.append(
+            f"its code is on branch {one_line(briefing.work_branch)}; `bd start {bead.id} --worktree` takes it up"
+        )
     if briefing.also_held:
         warnings.append(f"you also hold {', '.join(briefing.also_held)}")
     sections = {
         "Rejected in review": [
             line for one in standing_rejections(bead) for line in f"[{one_line(one.actor)}] {one.text}".splitlines()
         ],
+        "Did not land": failure.reason.splitlines() if (failure := failed_landing(bead)) else [],
         "Description": _clipped(bead, bead.description),
         "Design": _clipped(bead, bead.design),
         "Acceptance": _clipped(bead, bead.acceptance_criteria),
         "Last notes": [f"[{one_line(f'{note.actor} {note.kind}')}] {one_line(note.text, 400)}" for note in notes],
-        "Last comment": [f"[{one_line(c['author'])}] {one_line(c['text'], 400)}" for c in bead.comments[-1:]],
+        "Last comment": [f"[{one_line(c['author'])}] {one_line(c['text'], 400)}" for c in comments],
         "Related, closed": [_closed_row(other) for other in briefing.related],
         "Decisions": [_closed_row(other) for other in briefing.decisions],
         "From memory": describe(briefing.memories),

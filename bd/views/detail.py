@@ -120,6 +120,8 @@ class Sheet:
         self.proof = proof_lines(bead)
         self.warnings = [one_line(str(absent)) for absent in shown.absent_code]
         self.status, self.holder, self.fields = full_status(bead), holder(bead), short_fields(bead)
+        if shown.code:
+            self.fields["Code"] = one_line(str(shown.code))
         if bead.blocked:
             self.fields["Blocked by"] = named_ids(blockers, 20)
         self.entries = {"Notes": notes(bead), "Comments": comments(bead), "Reviews": review_entries(bead)}

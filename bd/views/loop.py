@@ -67,6 +67,7 @@ def audit_lines(audit: Audit) -> list[str]:
     rows = [(one.id, str(one.problem), one.detail, one.title) for one in audit.findings]
     if all(finding.problem != "doubted" for finding in audit.findings):
         rows += [(one.id, f"doubt {one.code}", one.detail, one.title) for one in audit.doubts]
+    rows += [(one.id, "not landed", one.detail, one.title) for one in audit.unlanded]
     return [f"{bead} {what}: {one_line(detail, 300)}  ({one_line(title, 60)})" for bead, what, detail, title in rows]
 
 

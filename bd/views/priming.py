@@ -25,6 +25,7 @@ _LOOP = (
     '- `bd route "REQUEST" --start` files, claims and briefs new work; `bd start [ID]` takes existing work.',
     '- `bd note ID "TEXT"` as you go. `--kind finding|root-cause|fix|rationale` makes a note evidence.',
     '- `bd verify ID` runs the gates, and `bd close ID --reason "..."` closes once all evidence is in.',
+    "- Beside other agents: `bd start ID --worktree`, work and close there, then `bd land ID` puts it on main.",
     '- `bd create "TITLE" --deps discovered-from:ID` files what you find on the way.',
     '- `bd remember "LESSON"` keeps what the next agent should know; `bd search WORDS` finds earlier work.',
     '- `bd handoff ID --next "..."` gives up unfinished work. `bd check` says what is left before you stop.',

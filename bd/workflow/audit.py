@@ -40,12 +40,22 @@ class AuditDoubt(NamedTuple):
     detail: str
 
 
+class Unlanded(NamedTuple):
+    """A close whose code the target lacks."""
+
+    id: str
+    title: str
+    state: str
+    detail: str
+
+
 class AuditJson(TypedDict):
     """`doubts` are those that no reviewer has settled. They are findings only in a strict audit."""
 
     closed: int
     findings: list[Annotated[Json, AuditFinding]]
     doubts: NotRequired[list[Annotated[Json, AuditDoubt]]]
+    unlanded: NotRequired[list[Annotated[Json, Unlanded]]]
 
 
 class Audit(NamedTuple):
@@ -53,11 +63,14 @@ class Audit(NamedTuple):
     findings: list[AuditFinding]
     doubts: Sequence[AuditDoubt] = ()
     beads: Sequence[Bead] = ()
+    unlanded: Sequence[Unlanded] = ()
 
     def to_json(self) -> AuditJson:
         report: AuditJson = {"closed": self.closed, "findings": [finding._asdict() for finding in self.findings]}
         if self.doubts:
             report["doubts"] = [doubt._asdict() for doubt in self.doubts]
+        if self.unlanded:
+            report["unlanded"] = [one._asdict() for one in self.unlanded]
         return report
 
 

@@ -225,4 +225,31 @@ agent | help
 show --help | help
 """
 
-SESSIONS = {"beads": BEADS, "loop": LOOP, "skills": SKILLS, "agents": AGENTS, "workspace": WORKSPACE}
+DELIVERY = """
+create A --id t-a -d "It is hunter-2-3-4"
+redact hunter-2-3-4
+import --preview
+start t-a --worktree
+worktree list
+worktree info
+worktree create ../plain
+worktree remove ../plain
+handoff t-a --next More
+worktree remove
+land
+start t-a
+close t-a
+list --unlanded
+show t-a
+land --dry-run
+!land t-absent | error
+"""
+
+SESSIONS = {
+    "delivery": DELIVERY,
+    "beads": BEADS,
+    "loop": LOOP,
+    "skills": SKILLS,
+    "agents": AGENTS,
+    "workspace": WORKSPACE,
+}

@@ -129,6 +129,13 @@ def test_merging_or_accepting_takes_them_in_for_everyone(project, steps):
     assert titles(project.teammate) == ["Ours", "Theirs"]
 
 
+def test_an_audit_judges_a_pull_requests_closes_without_accepting_them(project):
+    project.pull_request(("close", project.bead, "--waive", "Trust me"))
+    project.maintainer.git("checkout", "-q", "pr")
+    assert [one["problem"] for one in project.maintainer.fails("audit", "--since", "main")["findings"]] == ["waived"]
+    assert project.maintainer.show(project.bead)["status"] == "open"
+
+
 def record(number, title, day=1):
     return json.dumps({"id": f"t-{number}", "title": title, "updated_at": f"2025-01-0{day}T00:00:00Z"}) + "\n"
 
