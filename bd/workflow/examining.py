@@ -8,10 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bd.errors import BdError
-from bd.git.changes import Changes, changes_between
 from bd.git.spans import Span
 from bd.model import facts
 from bd.model.bead import Bead
@@ -26,11 +25,14 @@ from bd.tracker import leases
 from bd.tracker.context import Context
 from bd.workflow import doubting, quality, standing
 from bd.workflow.change.paths import is_test_path
-from bd.workflow.change.reading import ChangeReading, read_change
 from bd.workflow.modes import modes
 from bd.workflow.origins import recent_closes
 from bd.workflow.verify import Watch, run_gates
 from bd.workflow.work import Work
+
+if TYPE_CHECKING:
+    from bd.git.changes import Changes
+    from bd.workflow.change.reading import ChangeReading
 
 _MOST_OF_A_KIND = 10
 _MOST_SPANS = 10
@@ -47,7 +49,6 @@ _ABOUT_PROSE = re.compile(
     re.IGNORECASE,
 )
 _OVERLOOKED = "edited, but marked assume-unchanged or skip-worktree, so no diff shows how"
-_UNREAD = ChangeReading(0, 0, 0, 0, 0, [], [], [], is_substantive=False, doubts=[])
 
 
 class Examined(NamedTuple):
@@ -107,9 +108,11 @@ class Examination:
         return {run.gate: run for run in runs if run.content == self._content}
 
     def _try(self, receipt: Receipt, watch: Watch | None) -> tuple[Receipt, Sequence[Doubt]]:
+        from bd.workflow.change.reading import ChangeReading
         from bd.workflow.trials import run_trials
 
-        reading = self._reading if self._work.copy.in_git else _UNREAD
+        unread = ChangeReading(0, 0, 0, 0, 0, [], [], [], is_substantive=False, doubts=[])
+        reading = self._reading if self._work.copy.in_git else unread
         trials = run_trials(self._ctx, self._bead, self._work, reading, watch=watch)
         fix, blindness = trials.fail_to_pass, trials.blindness
         receipt = receipt._replace(
@@ -133,24 +136,32 @@ class Examination:
 
     @cached_property
     def changes(self) -> Changes:
-        return changes_between(self._work.copy.git, self._work.base)
+        return self._changes_in(Span(self._work.base, None))
+
+    def _changes_in(self, span: Span) -> Changes:
+        from bd.git.changes import changes_between
+
+        return changes_between(self._work.copy.git, *span)
 
     @cached_property
     def _reading(self) -> ChangeReading:
         return self._read_change(self.changes)
 
     def _read_change(self, changes: Changes) -> ChangeReading:
+        from bd.workflow.change.reading import read_change
+
         copy = self._work.copy
         commands = {name: gate.run for name, gate in self._ctx.config.all_gates.items() if gate.run}
         folder = copy.git.relative(copy.directory)
         return read_change(changes, commands, "" if folder == "." else folder)
 
     def _read_spans(self, spans: list[Span]) -> list[tuple[Changes, ChangeReading]]:
-        changed = [changes_between(self._work.copy.git, *span) for span in spans[:_MOST_SPANS]]
+        changed = [self._changes_in(span) for span in spans[:_MOST_SPANS]]
         return [(changes, self._read_change(changes)) for changes in changed if changes.files]
 
     def _read(self) -> tuple[Receipt, list[Doubt]]:
-        if not self._yields_code and not self._has_own_edits():
+        has_no_rules = self._ctx.config.gates is None and self._baseline is None  # so none can have been loosened
+        if (has_no_rules and self._work.is_plainly_empty()) or not (self._yields_code or self._has_own_edits()):
             return Receipt(), list(self._no_change([], is_substantive=False))
         parts = [(self.changes, self._reading), *self._read_spans(self._work.origin.buried)]
         readings = [reading for _, reading in parts]

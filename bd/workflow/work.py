@@ -36,7 +36,7 @@ class Work:
 
     @cached_property
     def origin(self) -> Origin:
-        head = self.copy.head()
+        head = self._head
         if head is None or (self._uncommitted_only and not self._baseline):
             return Origin(head, [], [])
         return Ancestry(self.copy.ctx, self.copy.git, self._bead, head).origin(has_edits=bool(self._recently_edited))
@@ -45,7 +45,7 @@ class Work:
         """Whether anything was edited or committed on the bead's account."""
         if not self.copy.in_git:
             return bool(self.paths)
-        return bool(self._recently_edited) or self.base != self.copy.head()
+        return bool(self._recently_edited) or self.base != self._head
 
     def edited_since_filing(self) -> bool:
         return self.last_edit() > parse_time(self._bead.created_at)
@@ -65,9 +65,21 @@ class Work:
         return set(paths) <= set(self.copy.git.names("ls-files", "-z", "--others", "--exclude-standard"))
 
     @cached_property
+    def _uncommitted(self) -> list[str]:
+        return history.uncommitted_paths(self.copy.git)
+
+    def is_plainly_empty(self) -> bool:
+        """A quick way to know that no file changed, which spares reading the change."""
+        return not self._uncommitted and self.origin == Origin(self._head, [], [])
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self.copy.head()
+
+    @cached_property
     def _recently_edited(self) -> list[str]:
         """The uncommitted paths, less stray files that were lying about before the work began."""
-        edits = ((path, written_at(self.copy.git, path)) for path in history.uncommitted_paths(self.copy.git))
+        edits = ((path, written_at(self.copy.git, path)) for path in self._uncommitted)
         return [path for path, written in edits if written is None or written > self._since - CLOCK_TICK]
 
     def code(self) -> history.Code:
@@ -76,7 +88,7 @@ class Work:
             return history.locate_code(git, self.base, self._recently_edited)
         # The work may be older than its bead, so take what is uncommitted, or else the last commit.
         base = self.base if self._baseline else git.line("rev-parse", "-q", "--verify", "HEAD^")
-        return history.locate_code(git, base, history.uncommitted_paths(git))
+        return history.locate_code(git, base, self._uncommitted)
 
     @cached_property
     def paths(self) -> list[str]:
