@@ -116,6 +116,7 @@ def request(ctx: Context, bead_id: str, *, watch: Watch | None = None) -> UnderR
         base=submission.base,
         commit=submission.commit,
         branch=submission.branch,
+        buried=[list(span) for span in submission.buried],
         checkout=submission.checkout,
         receipt=submission.receipt._asdict(),
         doubts=[doubt.to_json() for doubt in submission.doubts],

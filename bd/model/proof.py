@@ -16,6 +16,7 @@ class Proof(NamedTuple):
     `files` has the blob ids of a few changed files, by which the code is known after a rebase or a squash.
     The `untouched` gates did not apply because nothing under their `paths` changed.
     `change` is the digest of the change since the commit `base`, or of the notes if no file changed.
+    `buried` has the base and the tip of each run of the bead's own commits that lies beneath `base`.
     """
 
     verdict: Verdict = "unverified"
@@ -35,6 +36,7 @@ class Proof(NamedTuple):
     untouched: Sequence[str] = ()
     base: str | None = None
     change: str = ""
+    buried: Sequence[Sequence[str | None]] = ()
     closed_by: str = ""
     receipt: Receipt | None = None
     doubts: Sequence[Doubt] = ()

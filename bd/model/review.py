@@ -21,6 +21,7 @@ class Review(NamedTuple):
     base: str | None = None
     commit: str | None = None
     branch: str | None = None
+    buried: Sequence[Sequence[str | None]] = ()
     checkout: str = ""
     receipt: Json | None = None
     doubts: Sequence[DoubtJson] = ()

@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,6 +58,7 @@ class Examined(NamedTuple):
     change: str
     receipt: Receipt
     doubts: list[Doubt]
+    buried: Sequence[Span] = ()
 
 
 class Examination:
@@ -90,7 +91,8 @@ class Examination:
             ]
             receipt, found = self._try(receipt._replace(gates=times), watch)
             doubts += [*found, *self._lint_failed()]
-        return Examined(base, change, receipt, _condensed(doubts))
+        buried = self._work.origin.buried[:_MOST_SPANS] if receipt.files else []
+        return Examined(base, change, receipt, _condensed(doubts), buried)
 
     def doubts_of_record(self, bead: Bead) -> list[Doubt]:
         """These need no files, so they can be judged under the lock, on the bead as it is then."""
@@ -289,14 +291,18 @@ class Examination:
             return self._content
         if self.changes.files:
             return self.changes.digest
-        buried = (changes.digest for changes, _ in self._read_spans(self._work.origin.buried))
-        return hashlib.sha256(" ".join(buried).encode()).hexdigest()[:32]
+        return joined_digest(self._changes_in(span) for span in self._work.origin.buried[:_MOST_SPANS])
 
     def _digest_of_notes(self) -> str:
         """With no change to the files, what there is to review is what was written down."""
         notes = dict.fromkeys(note.text for note in self._bead.note_entries if note.kind != MODE_NOTE)
         said = [self._bead.id, *notes, *(child.id for child in self._ctx.beads.children(self._bead.id))]
         return hashlib.sha256("\0".join(said).encode(errors="replace")).hexdigest()[:32]
+
+
+def joined_digest(parts: Iterable[Changes]) -> str:
+    """The digest of a change that lies wholly beneath pulled commits."""
+    return hashlib.sha256(" ".join(changes.digest for changes in parts).encode()).hexdigest()[:32]
 
 
 def _was_gated(bead: Bead) -> bool:

@@ -145,6 +145,7 @@ class CloseCheck:
             warnings=list(dict.fromkeys([*self._notices, *self._verification.warnings])) if self._verification else (),
             base=found.base,
             change=found.change,
+            buried=[list(span) for span in found.buried],
             closed_by=self._ctx.actor,
             receipt=found.receipt,
             doubts=doubts,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bd.errors import BdError, Refused
 from bd.git import history
-from bd.git.changes import changes_between
+from bd.git.changes import Changes, changes_between
 from bd.git.run import Git
 from bd.model.bead import Bead
 from bd.model.doubt import Doubt, parse_doubts
@@ -19,7 +19,7 @@ from bd.text.secrets import redact
 from bd.tracker.context import Context
 from bd.tracker.identity import checkout_id
 from bd.workflow.checkout import WorkingCopy
-from bd.workflow.examining import Examination
+from bd.workflow.examining import Examination, joined_digest
 from bd.workflow.runner import Watch
 from bd.workflow.whereabouts import in_checkout, where_work_is
 from bd.workflow.work import Work
@@ -39,6 +39,7 @@ class Submission(NamedTuple):
     diff: str | None = ""
     absent: str | None = None
     checkout: str = ""
+    buried: Sequence[Sequence[str | None]] = ()
 
 
 class Place(NamedTuple):
@@ -54,14 +55,15 @@ def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submi
     if bead.verdict == "not done":
         raise Refused(f"{bead.id} was closed as not done, so it has nothing to review", hint="See `bd review`.")
     if bead.status == "closed":
-        return _with_diff(ctx, bead, _closed(bead.closed_change, proof_of(bead) or Proof()))
+        return _with_diff(ctx, _closed(bead.closed_change, proof_of(bead) or Proof()))
     requests = [review for review in reviews_of(bead, fresh=True) if review.action == "requested"]
     if copy := _copy_with_work(ctx, bead, requests[-1] if requests else None):
         return _as_it_stands(bead, copy, watch)
     if requests:
         asked = requests[-1]
         receipt, doubts = parse_receipt(asked.receipt or {}), parse_doubts(asked.doubts)
-        return _with_diff(ctx, bead, Submission(asked.change, asked.base, asked.commit, asked.branch, receipt, doubts))
+        known = Submission(asked.change, asked.base, asked.commit, asked.branch, receipt, doubts, buried=asked.buried)
+        return _with_diff(ctx, known)
     raise Refused(
         f"{bead.id} is being worked on in another clone, and no review of it was requested",
         code="nothing_to_review",
@@ -71,7 +73,7 @@ def submission_of(ctx: Context, bead: Bead, watch: Watch | None = None) -> Submi
 
 def _closed(change: str, proof: Proof) -> Submission:
     receipt = proof.receipt or Receipt(files=len(proof.files), unread="it was closed without a receipt")
-    return Submission(change, proof.base, proof.commit, proof.branch, receipt, proof.doubts)
+    return Submission(change, proof.base, proof.commit, proof.branch, receipt, proof.doubts, buried=proof.buried)
 
 
 def _copy_with_work(ctx: Context, bead: Bead, request: Review | None) -> WorkingCopy | None:
@@ -94,27 +96,37 @@ def _as_it_stands(bead: Bead, copy: WorkingCopy, watch: Watch | None) -> Submiss
     doubts = [*found.doubts, *examination.doubts_of_record(bead)]
     branch = history.current_branch(copy.git) if copy.in_git else None
     submission = Submission(found.change, found.base, copy.head(), branch, found.receipt, doubts)
-    submission = submission._replace(checkout=checkout_id(copy.ctx.workspace).id)
+    submission = submission._replace(checkout=checkout_id(copy.ctx.workspace).id, buried=found.buried)
     if found.receipt.unread:
         return submission._replace(diff=None, absent=found.receipt.unread)
     return submission._replace(diff=redact(examination.diff_text())) if found.receipt.files else submission
 
 
-def _with_diff(ctx: Context, bead: Bead, submission: Submission) -> Submission:
+def _with_diff(ctx: Context, submission: Submission) -> Submission:
     """Only a diff with the very digest is shown, so that nobody approves one thing having read another."""
     if submission.receipt.unread:
         commit = f"; see commit {submission.commit}" if submission.commit else ""
         return submission._replace(diff=None, absent=submission.receipt.unread + commit)
     if not submission.receipt.files:
         return submission
-    if found := find_change(WorkingCopy(ctx), submission.base, submission.commit, submission.branch, submission.change):
-        return submission._replace(diff=redact(changes_between(*found).diff_text()))
+    with contextlib.suppress(BdError):  # a commit is missing
+        if parts := _parts(WorkingCopy(ctx), submission):
+            return submission._replace(diff=redact("".join(changes.diff_text() for changes in parts)))
     place = f"branch {submission.branch}" if submission.branch else "a detached HEAD"
     at = f" at {submission.commit[:10]}" if submission.commit else ""
     absent = (
         f"the code is not in this clone. It was on {place}{at}: have its author commit and push it, then `git fetch`"
     )
     return submission._replace(diff=None, absent=absent)
+
+
+def _parts(copy: WorkingCopy, submission: Submission) -> list[Changes]:
+    """The whole change, the oldest part first; none if this clone lacks it."""
+    buried = [changes_between(copy.git, base, tip) for base, tip in submission.buried]
+    if buried and joined_digest(buried) == submission.change:
+        return buried[::-1]
+    found = find_change(copy, submission.base, submission.commit, submission.branch, submission.change)
+    return [*reversed(buried), changes_between(*found)] if found else []
 
 
 def find_change(

@@ -160,7 +160,8 @@ def test_handed_over_work_is_the_beads_and_pulled_work_is_not(clones, branch):
     FEATURE(bo)
     closed = bo.json("close", bead, env=BO)[0]
     assert closed["proof"]["receipt"]["files"] == 2
-    assert [doubt["detail"].partition(":")[0] for doubt in closed["doubts"]] == ["test_half.py"]
+    assert "test_half.py:" in str(closed["doubts"]) and "test_add" not in str(closed["doubts"])
+    assert "+    @unittest.skip" in bo.bd("review", bead) and "+def double" in bo.bd("review", bead)
 
 
 def test_pushing_and_pulling_hides_nothing(clones):
