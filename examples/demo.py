@@ -1,4 +1,4 @@
-"""Two agents in two clones do a piece of work with the real `bd`, in a temporary folder.
+"""Two agents in two clones do some work and land it, with the real `bd`, in a temporary folder.
 
 It needs only the standard library, git, and a Python in which bd is installed.
 """
@@ -11,7 +11,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-CHECKS = "from greeting import greet\n\nassert greet('world') == 'Hello, world!', f\"got {greet('world')!r}\"\n"
+CHECKS = """import glob
+import runpy
+
+from greeting import greet
+
+assert greet('world') == 'Hello, world!', f"got {greet('world')!r}"
+for module in glob.glob('[!c]*.py'):
+    runpy.run_path(module)
+"""
+FAREWELL = "from greeting import {0}\n\n\ndef farewell(name):\n    return {0}(name).replace('Hello', 'Goodbye')\n"
 CONFIG = f"""gates:
   typecheck: none
   lint: git diff --check HEAD
@@ -52,6 +61,13 @@ class Agent:
     def ready(self) -> list[str]:
         return [bead["id"] for bead in json.loads(self._run("ready", "--json").stdout)]
 
+    def start_in_worktree(self, title: str) -> tuple[str, "Agent"]:
+        """A new bead, and this agent in its worktree."""
+        bead = self._run("q", title).stdout.strip()
+        folder = Path(json.loads(self._run("start", bead, "--worktree", "--json").stdout)["worktree"]["path"])
+        print(f"\n{self.name}$ bd start {bead} --worktree    # {title}")
+        return bead, Agent(self.name, folder, Path(self.env["HOME"]))
+
     def write(self, name: str, text: str) -> None:
         (self.folder / name).write_text(text, encoding="utf-8")
 
@@ -78,6 +94,35 @@ def make_clones(root: Path) -> tuple[Agent, Agent]:
     one.bd("sync")
     host.git("clone", "remote.git", "two")
     return one, two
+
+
+def land_two_changes(one: Agent, two: Agent) -> None:
+    heading("Two changes that each pass, in worktrees of their own")
+    rename, first = one.start_in_worktree("Rename greet to welcome")
+    call, second = two.start_in_worktree("Add a farewell")
+    for name in ("greeting.py", "check.py"):
+        first.write(
+            name,
+            (first.folder / name).read_text().replace("greet(", "welcome(").replace("import greet", "import welcome"),
+        )
+    second.write("farewell.py", FAREWELL.format("greet"))
+    first.bd("close", rename, "--reason", "greet() is now welcome()")
+    second.bd("close", call, "--reason", "farewell() builds on the greeting")
+
+    heading("Together they fail, so the second does not land")
+    one.bd("land", rename)
+    two.bd("land", call, refused=True)
+
+    heading("Mend it on top of main, and land it")
+    two.bd("start", call, "--worktree")
+    second.git("pull", "--rebase", "origin", "main")
+    second.write("farewell.py", FAREWELL.format("welcome"))
+    second.bd("close", call, "--reason", "farewell() builds on the greeting")
+    two.bd("land", call)
+    two.git("pull", "--rebase")
+    if subprocess.run([sys.executable, "-B", "check.py"], cwd=two.folder).returncode:
+        sys.exit("main should be green.")
+    print("\nmain has both changes, and is green.")
 
 
 def main(root: Path) -> None:
@@ -119,6 +164,7 @@ def main(root: Path) -> None:
     two.bd("ready")
     if len(two.ready()) != 1 or bead in two.ready():
         sys.exit("The second clone should see the next bead as ready.")
+    land_two_changes(one, two)
     print("\nThe demo ran to its end.")
 
 

@@ -62,11 +62,18 @@ def refusal(ctx: Context, bead: Bead, *, takeover: bool = False) -> AlreadyClaim
 
 
 def _acts_for(ctx: Context, bead: Bead) -> bool:
-    """The holder, or the person at the checkout where the claim was made, who gives no actor name."""
+    """The holder; or whoever gives no actor name, in the checkout of the claim or the one that opened its worktree."""
     claim, agent = bead.claim, ctx.agent
     if claim is None or claim.holder.same_as(agent):
         return True
-    return not agent.named and claim.holder.checkout == agent.checkout and not leases.lost_claim(ctx, bead)
+    openers = [
+        fact.get("opened_from") for fact in bead.facts("branch") if fact.get("checkout") == claim.holder.checkout
+    ]
+    return (
+        not agent.named
+        and agent.checkout in (claim.holder.checkout, *openers[-1:])
+        and not leases.lost_claim(ctx, bead)
+    )
 
 
 def authority(ctx: Context, bead: Bead, *, force: bool = False) -> Authority:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bd.api.briefing import Briefing, outcome
 from bd.learning.recall import describe
 from bd.model.bead import Bead
+from bd.model.delivery import failed_landing
 from bd.model.proof import proof_of
 from bd.model.review import standing_rejections
 from bd.model.shapes import Detail
@@ -60,6 +61,8 @@ def briefing_json(begun: Briefing, full: bool) -> Json:
         "guide": begun.mode and begun.mode.guide,
         "earlier_work": [one_line(f"{other.id} {other.title}: {outcome(other)}", 250) for other in known],
         "memories": describe(begun.memories),
+        "rejected": [f"{one.actor}: {one.text}" for one in standing_rejections(begun.bead)],
+        "did_not_land": failure.reason if (failure := failed_landing(begun.bead)) else None,
         "steps": begun.steps,
         "absent_code": [str(absent) for absent in begun.absent_code],
         "also_held": begun.also_held,

@@ -111,6 +111,15 @@ def test_starting_again_returns_to_the_same_worktree_and_a_claim_moves_into_a_ne
     assert Job(clone, "Other").tree.fails("start", bead, "--worktree")["code"] == "already_claimed"
 
 
+def test_whoever_opened_a_worktree_can_close_from_where_they_stand_and_its_code_is_what_is_checked(clone):
+    job = Job(clone).edit({"src/a.py": "use nothing\n"})
+    assert clone.fails("close", job.id)["code"] == "evidence_missing"
+    job.edit({"src/a.py": "use greet\n"})
+    clone.bd("close", job.id)
+    assert land(clone)[0] == {job.id: "landed"}
+    assert clone.run("ready").err == ""
+
+
 def test_ignored_files_and_setup_serve_work_and_landing_and_are_never_committed(world):
     (clone,) = shop(world, config="worktree.copy: [.env]\nsetup: cp .env ready.made")
     clone.write(".env", "def secret\n")
