@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from bd.git.process import Finished
 
 LOCAL_TIMEOUT = 600.0
-NO_NETWORK = ("-c", "protocol.allow=never")  # a partial clone would otherwise fetch what it lacks
 
 # Git sets these for its hooks; they would aim our commands at the hook's repository or index.
 _INHERITED = (
