@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from bd.api.briefing import Briefing, outcome
 from bd.learning.recall import describe
 from bd.model.bead import Bead
-from bd.model.delivery import failed_landing
+from bd.model.delivery import Code, failed_landing
 from bd.model.proof import proof_of
 from bd.model.review import standing_rejections
 from bd.model.shapes import Detail
@@ -13,8 +15,12 @@ from bd.text.display import one_line
 from bd.text.jsonl import Json
 from bd.workflow.standing import Standing
 
+if TYPE_CHECKING:
+    from bd.api.delivering import Landed
+
 _TEXT_CHARACTERS = 1200
 _NOTES = 3
+_READY = 10
 
 
 def filled(fields: Json) -> Json:
@@ -68,3 +74,20 @@ def briefing_json(begun: Briefing, full: bool) -> Json:
         "also_held": begun.also_held,
     }
     return summary_json(begun.bead, begun.detail) | owed_json(begun.standing) | filled(more)
+
+
+def code_json(code: Code | None) -> Json:
+    return {"code": filled(code._asdict())} if code else {}
+
+
+def landed_json(landed: Landed) -> Json:
+    beads = [filled(one._asdict() | {"title": one_line(one.title, 120)}) for one in landed.beads]
+    more = {
+        "local": landed.local,
+        "ready": [row_json(bead) for bead in landed.ready[:_READY]],
+        "worktrees": [filled(one._asdict()) | {"removed": not one.kept} for one in landed.worktrees],
+        "red_target": landed.red_target,
+        "stopped": landed.stopped,
+        "notices": landed.notices,
+    }
+    return {"ok": landed.ok, "target": landed.target, "beads": beads} | filled(more)

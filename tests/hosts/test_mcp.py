@@ -37,11 +37,17 @@ def drive(server, scenario):
     asyncio.run(run())
 
 
+def over_stdio(folder, *words, env=None):
+    arguments = ["-m", "bd", *words, "mcp"]
+    env = {**os.environ, **(env or {})}
+    return mcp.StdioServerParameters(command=sys.executable, args=arguments, env=env, cwd=folder.path)
+
+
 def in_process(repo, **options):
     return build_server(lambda directory: Tracker.open(repo.path / directory).context, **options)
 
 
-def test_the_sdks_client_drives_a_bead_from_route_to_close_over_stdio(repo):
+def test_the_sdks_client_drives_a_bead_from_route_to_close_over_stdio(repo, world):
     repo.configure("gates:\n  typecheck: none\n  lint: none\n  test: git grep -l guarded -- login.py")
     repo.write("login.py", "# crashes\n")
     repo.commit()
@@ -68,14 +74,13 @@ def test_the_sdks_client_drives_a_bead_from_route_to_close_over_stdio(repo):
         assert "Reject an empty password" in str((await session.call("route", request=BUG))["memories"])
         assert repo.show(bead)["status"] == "closed"
 
-    arguments = ["-m", "bd", "--actor", "ana", "-C", str(repo.path), "mcp"]
-    drive(mcp.StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ)), scenario)
+    drive(over_stdio(world.repository("elsewhere"), "--actor", "ana", "-C", str(repo.path)), scenario)
 
 
 def test_every_tool_and_argument_is_described_and_a_read_only_server_cannot_write(repo):
     async def described(session):
         tools = (await session.client.list_tools()).tools
-        assert 12 <= len(tools) <= 15 and all(len(tool.description) > 60 for tool in tools)
+        assert 12 <= len(tools) <= 16 and all(len(tool.description) > 60 for tool in tools)
         arguments = [(tool.name, *one) for tool in tools for one in tool.input_schema["properties"].items()]
         assert [(tool, name) for tool, name, schema in arguments if not schema.get("description")] == []
 

@@ -13,14 +13,14 @@ from pydantic import Field
 
 from bd.api import opening
 from bd.api.opening import Context
-from bd.errors import BdError
+from bd.errors import BdError, NoWorkspace
 from bd.hosts.mcp import tools
 from bd.version import __version__
 
 _INSTRUCTIONS = (
     "bd tracks this project's work as beads. Call `prime` first. The loop is `route` (with start) or `start`, then"
-    " `step`, `note`, `verify` and `close`, and `check` before you stop. Where a result names a command such as"
-    " `bd note ID`, call the tool of that name; other commands need a shell."
+    " `step`, `note`, `verify` and `close`, `land` for a bead with a worktree, and `check` before you stop. Where a"
+    " result names a command such as `bd note ID`, call the tool of that name; other commands need a shell."
 )
 # A server stays where it was started, while its agent may move to a worktree, whose files the gates must see.
 _DIRECTORY = inspect.Parameter(
@@ -46,14 +46,12 @@ def build_server(open_tracker: Callable[[str], Context], *, readonly: bool = Fal
     return server
 
 
-def _served(
-    tool: Callable[..., Mapping[str, object] | str], open_tracker: Callable[[str], Context]
-) -> Callable[..., str]:
+def _served(tool: Callable[..., Mapping[str, Any] | str], open_tracker: Callable[[str], Context]) -> Callable[..., str]:
     """The SDK runs each call on some worker thread, and a tracker belongs to one thread, so each call opens its own."""
 
     def call(directory: str = ".", **arguments: object) -> str:
         try:
-            with open_tracker(os.path.expanduser(directory)) as ctx:
+            with open_tracker(_reachable(directory)) as ctx:
                 result = tool(ctx, **arguments)
                 # After the tool, so that a call which fails does not use up the one notice of a lost claim.
                 news = [*opening.warnings(ctx), *opening.attend(ctx)]
@@ -63,6 +61,7 @@ def _served(
             raise ToolError(f"{error}\nCheck the path, its permissions and the free disk space.") from None
         if isinstance(result, str):
             return result
+        news = [*result.get("notices", ()), *news]
         text = json.dumps({**result, "notices": news} if news else result, ensure_ascii=False, separators=(",", ":"))
         return text.encode(errors="backslashreplace").decode()
 
@@ -70,3 +69,13 @@ def _served(
     call.__name__ = tool.__name__
     call.__signature__ = inspect.Signature([*parameters, _DIRECTORY], return_annotation=str)  # type: ignore[attr-defined]
     return call
+
+
+def _reachable(directory: str) -> str:
+    """Landing a bead removes its worktree, which may be where the server was started."""
+    directory = os.path.expanduser(directory)
+    try:
+        os.path.abspath(directory)
+    except FileNotFoundError:
+        raise NoWorkspace("the server's own folder is gone", "Give `directory` as an absolute path.") from None
+    return directory

@@ -6,15 +6,18 @@ from pydantic import Field
 
 from bd.api import (
     briefing,
+    delivering,
     duties,
     exchange,
     finding,
     finishing,
     learning,
+    locating,
     reading,
     reviewing,
     teamwork,
     ticking,
+    worktrees,
     writing,
 )
 from bd.api.bearings import Bearings
@@ -25,7 +28,7 @@ from bd.errors import InvalidInput
 from bd.model.arguments import Draft, Edits
 from bd.model.doubt import doubt_lines
 from bd.text.jsonl import Json
-from bd.views.compact import briefing_json, clipped, filled, owed_json, row_json, summary_json
+from bd.views.compact import briefing_json, clipped, code_json, filled, landed_json, owed_json, row_json, summary_json
 from bd.views.priming import prime_text
 from bd.views.reviewed import answered_line, review_json
 
@@ -41,9 +44,14 @@ NoteKind = Annotated[
         json_schema_extra={"enum": [*writing.note_kinds(), None]},
     ),
 ]
+Listing = Annotated[
+    Literal["unlanded", "worktrees"] | None,
+    Field(description="List closed beads whose code is not on the target branch, or this clone's worktrees."),
+]
 Needs = Annotated[list[str] | None, Field(description="Ids of beads that must close before this one is ready.")]
 
 _UNBLOCKED = 10
+_IN_WORKTREE = "Edit the files in that path, and give it as `directory` until the close. Then call `land`."
 
 
 def prime(ctx: Context) -> str:
@@ -82,10 +90,17 @@ def find(
     text: Annotated[str | None, Field(description="Words to search for, in open and closed beads.")] = None,
     query: Annotated[str | None, Field(description="A filter, as in `status=in_progress AND priority<2`.")] = None,
     limit: Annotated[int, Field(ge=1, le=200, description="The most to return; `total` counts them all.")] = 10,
+    only: Listing = None,
 ) -> Json:
     """List beads, one short row each. With no arguments: the work that is ready to start, best first."""
-    if text and query:
-        raise InvalidInput("text and query exclude each other", hint="Give one of them.")
+    if sum(map(bool, (text, query, only))) > 1:
+        raise InvalidInput("text, query and only exclude each other", hint="Give one of them.")
+    if only == "worktrees":
+        trees = worktrees.listed(ctx)
+        return {"worktrees": trees[:limit], "total": len(trees)}
+    if only == "unlanded":
+        found = locating.unlanded(ctx)
+        return {"beads": [row_json(bead) | code_json(code) for bead, code in found[:limit]], "total": len(found)}
     if text:
         page = finding.search(ctx, text, limit=limit, status="all")
     else:
@@ -94,10 +109,11 @@ def find(
 
 
 def show(ctx: Context, id: Id, full: Full = False) -> Json:
-    """Read one bead without claiming it: its text, last notes, blockers and the evidence it owes."""
+    """Read one bead without claiming it: its text, last notes, blockers, the evidence it owes and where its code is."""
     bead = reading.get(ctx, id)
     detail, due = reading.detail(ctx, bead), reading.standing(ctx, bead)
-    return {**detail, **due.to_json()} if full else summary_json(bead, detail) | owed_json(due)
+    code = code_json(reading.Shown(ctx, bead).code)
+    return ({**detail, **due.to_json()} if full else summary_json(bead, detail) | owed_json(due)) | code
 
 
 def create(
@@ -141,9 +157,14 @@ def start(
     mode: Mode = None,
     reason: Annotated[str, Field(description="Why the mode changes, if the bead is under way in another.")] = "",
     full: Full = False,
+    worktree: Annotated[bool, Field(description="Make or resume the bead's own branch and worktree.")] = False,
 ) -> Json:
     """Claim an existing bead and get its briefing. On a bead that you hold, it repeats that or switches the mode."""
-    return briefing_json(briefing.start(ctx, id, mode, reason), full)
+    if not worktree:
+        return briefing_json(briefing.start(ctx, id, mode, reason), full)
+    started = worktrees.start(ctx, id, mode, reason)
+    place = {"worktree": started.worktree, "advice": _IN_WORKTREE} | filled({"notices": started.notices})
+    return briefing_json(started.briefing, full) | place
 
 
 def step(
@@ -226,6 +247,25 @@ def review(
     return row_json(answered.bead) | {"review": answered_line(answered)}
 
 
+def land(
+    ctx: Context,
+    ids: Annotated[list[str] | None, Field(description="The beads; by default all that wait to land.")] = None,
+    dry_run: Annotated[bool, Field(description="Only say what would be tried.")] = False,
+    remove_worktree: Annotated[
+        str | None, Field(description="Land nothing, and remove this bead's or path's worktree if no work is lost.")
+    ] = None,
+) -> Json:
+    """Push closed beads' code to the target branch, if its gates pass there, and remove their worktrees.
+
+    A conflict or a red gate reopens the bead with the reason. It takes as long as the gates do.
+    """
+    if remove_worktree is None:
+        return landed_json(delivering.land(ctx, ids or (), dry_run=dry_run))
+    if ids or dry_run:
+        raise InvalidInput("remove_worktree excludes ids and dry_run", hint="Make one call for each.")
+    return {"removed": worktrees.remove(ctx, remove_worktree).path}
+
+
 def handoff(
     ctx: Context,
     id: Id,
@@ -234,10 +274,13 @@ def handoff(
     incomplete: Annotated[str | None, Field(description="What is half done.")] = None,
     blocked: Annotated[str | None, Field(description="What stands in the way.")] = None,
     to: Annotated[str | None, Field(description="An agent to tell; by default anyone may take it.")] = None,
+    push: Annotated[bool, Field(description="Commit the unfinished code and push its branch.")] = False,
 ) -> Json:
     """Give up a bead that you cannot finish. Your claim and reservations end, and whoever starts it reads this."""
     parts = {"learned": learned, "incomplete": incomplete, "blocked": blocked, "next": next}
-    return row_json(teamwork.hand_off(ctx, id, parts, to=to).bead)
+    done = teamwork.hand_off(ctx, id, parts, to=to, push=push)
+    advice = done.code and done.code["stranded"] and "Its code is in this clone only. Call again with `push`."
+    return row_json(done.bead) | filled({"code": done.code, "advice": advice})
 
 
 def remember(
@@ -261,4 +304,4 @@ def check(
 
 
 READING = (prime, find, show)
-WRITING = (route, start, step, note, verify, close, review, create, update, handoff, remember, check)
+WRITING = (route, start, step, note, verify, close, review, land, create, update, handoff, remember, check)
