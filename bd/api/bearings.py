@@ -9,6 +9,7 @@ from bd.agents.notices import bb_commands, notices
 from bd.api import finding, reading
 from bd.errors import InvalidFile
 from bd.learning.recall import relevant_memories
+from bd.model.attempts import HUMAN
 from bd.model.bead import Page
 from bd.text.files import read_text
 from bd.tracker import health, leases
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _READY = 8
 _MEMORIES, _FEW_MEMORIES = 40, 5
 _CLAIMS_READ = 50
+_QUESTIONS = 3
 
 
 class Bearings:
@@ -39,6 +41,7 @@ class Bearings:
         self.claimed_here = {} if self.held or ctx.agent.named else claimed_here_by_name(ctx)
         self.own_text, fault = _own_text(ctx)
         self.news = [*fault, *(notice.line for notice in notices(ctx)), *health.warnings(ctx), *bb_commands(ctx.env)]
+        self.news += _questions(ctx)
         self.ready: Page | None = None if short or self.own_text else finding.ready(ctx, limit=_READY)
         self.advise_sync = self.ready is not None and not stealth and is_shared(ctx)
         self.memories, self.memory_count = memories(ctx, _FEW_MEMORIES if short else _MEMORIES)
@@ -55,6 +58,15 @@ def claimed_here_by_name(ctx: Context) -> dict[str, str]:
     holders = ((bead.claim.holder, bead.id) for bead in ctx.beads.held(_CLAIMS_READ) if bead.claim)
     here = ((holder, bead) for holder, bead in holders if holder.named and holder.checkout == ctx.agent.checkout)
     return {holder.name: bead for holder, bead in here if holder.name != ctx.actor}
+
+
+def _questions(ctx: Context) -> list[str]:
+    if not (page := ctx.select(labels=[HUMAN]).unfinished().page(limit=_QUESTIONS)):
+        return []
+    named = ", ".join(bead.id for bead in page) + (
+        f" and {page.total - len(page)} more" if page.total > len(page) else ""
+    )
+    return [f"Waiting for a person: {named}. Leave those, and tell the user; `bd human` shows the questions."]
 
 
 def _own_text(ctx: Context) -> tuple[str, list[str]]:

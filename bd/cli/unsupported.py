@@ -23,7 +23,6 @@ _INSTEAD_OF_COMMANDS = {
     "create-form": 'Use `bd create "TITLE"` with flags.',
     "claim": "Use `bd start ID`, or `bd update ID --claim`.",
     "lint orphans preflight validate": "`bd doctor` checks the tracker, and `bd verify ID` checks the code.",
-    "human": "Label the bead, and find it with `bd list --label human`.",
     "duplicates": "Find them with `bd search`, and close one with `bd duplicate ID --of OTHER`.",
     "codex-hook cursor-hook": "Run `bd setup codex` or `bd setup cursor`, which replaces upstream's hook.",
     "serve": "`bd board` shows the work, and `bd mcp` serves agents.",

@@ -28,6 +28,7 @@ _LOOP = (
     "- Beside other agents: `bd start ID --worktree`, work and close there, then `bd land ID` puts it on main.",
     '- `bd create "TITLE" --deps discovered-from:ID` files what you find on the way.',
     '- `bd remember "LESSON"` keeps what the next agent should know; `bd search WORDS` finds earlier work.',
+    '- `bd human ID "QUESTION"` sets a bead aside for a person, when only they can decide.',
     '- `bd handoff ID --next "..."` gives up unfinished work. `bd check` says what is left before you stop.',
 )
 _SYNC = "- `bd sync` shares beads with other clones, on a branch of their own. It leaves your code alone."

@@ -245,7 +245,20 @@ land --dry-run
 !land t-absent | error
 """
 
+RUNNING = """
+create A --id t-a
+create B --id t-b
+human t-a "Which port?"
+human t-b
+human
+human list
+human respond t-a -r 8080
+human dismiss t-b
+human stats
+"""
+
 SESSIONS = {
+    "running": RUNNING,
     "delivery": DELIVERY,
     "beads": BEADS,
     "loop": LOOP,
