@@ -75,9 +75,7 @@ def main() -> None:
     print(f"Landed {landed} of {asked.beads} beads in a project of {asked.files:,} files.")
     print(f"Runs of each gate: {max(map(runs.count, GATES))} (target: at most 2)")
     print(f"bd's own work: {seconds / asked.beads:.2f} s a bead (target: under 1)")
-    print(
-        f"That is {seconds / asked.beads / checkout:.1f} times one checkout, which took {checkout:.2f} s."
-    )
+    print(f"That is {seconds / asked.beads / checkout:.1f} times one checkout, which took {checkout:.2f} s.")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 Successors = Callable[[str], Sequence[str]]
 Links = Mapping[str, Sequence[str]]
@@ -101,10 +101,32 @@ def longest_path(nodes: Sequence[str], linked: Links) -> list[str]:
     depth = depths(nodes, linked)
     if not any(depth.values()):
         return []
-    path = [max(nodes, key=depth.__getitem__)]
-    while remaining := depth[path[-1]]:
-        path.append(next(other for other in linked[path[-1]] if depth[other] == remaining - 1))
+    return _descent(max(nodes, key=depth.__getitem__), linked, depth)
+
+
+def _descent(start: str, linked: Links, depth: Mapping[str, int], favoured: Container[str] = ()) -> list[str]:
+    path = [start]
+    while remaining := depth.get(path[-1]):
+        onward = (other for other in linked[path[-1]] if depth[other] == remaining - 1)
+        path.append(min(onward, key=lambda other: other not in favoured))
     return path
+
+
+class Chains:
+    """Finds the longest path that passes through any of some nodes."""
+
+    def __init__(self, linked: Links) -> None:
+        self._after = linked
+        self._before = links((end, start) for start, ends in linked.items() for end in ends)
+        self._ahead, self._behind = depths(linked, linked), depths(self._before, self._before)
+
+    def through(self, nodes: Sequence[str]) -> list[str]:
+        """Of equally long ones, a path that keeps to these nodes. Empty when none of them is linked."""
+        own = set(nodes)
+        best = max(nodes, key=lambda node: self._ahead.get(node, 0) + self._behind.get(node, 0))
+        back, onward = _descent(best, self._before, self._behind, own), _descent(best, self._after, self._ahead, own)
+        path = list(dict.fromkeys([*reversed(back), *onward]))  # in a loop, the two halves meet again
+        return path if len(path) > 1 else []
 
 
 def reach(linked: Links) -> dict[str, int]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from bd.model.vocabulary import PARENT, WAITING_EDGES
 from bd.text.display import one_line
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 _FILLS = {"open": "#e3effd", "in_progress": "#fdf0cf", "blocked": "#fde4e2", "closed": "#e2f3e6", "other": "#eeeeee"}
 _CRITICAL = "#8a3ffc"
 _TITLE = 48
+_MERMAID_CHARACTERS, _MERMAID_EDGES = 50_000, 500  # its default `maxTextSize` and `maxEdges`
+_ARROW = re.compile(r"  n\d+ ")
 
 
 def mermaid_text(text: str) -> str:
@@ -33,20 +37,50 @@ def _label(bead: Bead) -> tuple[str, str]:
     return f"{bead.id} · P{bead.priority} · {status}", one_line(bead.title, _TITLE)
 
 
-def mermaid(graphs: Sequence[Graph]) -> Iterator[str]:
+class Flowchart(NamedTuple):
+    """`cut` says what was left out, if anything was."""
+
+    lines: list[str]
+    cut: str
+
+
+def mermaid(graphs: Sequence[Graph]) -> Flowchart:
+    """As much as Mermaid draws by default. The critical paths are the last to be left out."""
+    every = [bead for graph in graphs for bead in graph.beads]
+    ranked = list(dict.fromkeys([*(bead for graph in graphs for bead in graph.critical_path), *every]))
+
+    def chart(count: int) -> Flowchart:
+        kept = set(ranked[:count])
+        cut = f"Cut to {count:,} of {len(every):,} beads, to fit Mermaid's limits" if count < len(every) else ""
+        return Flowchart(list(_flowchart(graphs, [bead for bead in every if bead in kept], cut)), cut)
+
+    def is_too_large(count: int) -> bool:
+        lines = chart(count).lines
+        # Mermaid counts as JavaScript does, in which an emoji is two characters.
+        size = sum(len(line.encode("utf-16-le", "replace")) // 2 + 1 for line in lines)
+        return size >= _MERMAID_CHARACTERS or sum(map(bool, map(_ARROW.match, lines))) > _MERMAID_EDGES
+
+    if not is_too_large(len(every)):
+        return chart(len(every))
+    return chart(bisect_left(range(len(every)), True, key=is_too_large) - 1)
+
+
+def _flowchart(graphs: Sequence[Graph], shown: list[str], cut: str) -> Iterator[str]:
     # Ids are numbered, since a bead's own may hold anything, or be a keyword.
-    name = {bead: f"n{number}" for number, bead in enumerate(bead for graph in graphs for bead in graph.beads)}
+    name = {bead: f"n{number}" for number, bead in enumerate(shown)}
     yield "flowchart LR"
+    if cut:
+        yield f'  cut["{mermaid_text(cut)}"]'
     for graph in graphs:
-        for bead in graph.beads.values():
+        for bead in (bead for bead in graph.beads.values() if bead.id in name):
             yield f'  {name[bead.id]}["{"<br>".join(map(mermaid_text, _label(bead)))}"]:::is_{state_of(bead)}'
-        for edge in graph.edges:
+        for edge in (edge for edge in graph.edges if edge.source in name and edge.target in name):
             arrow = "==>" if graph.is_critical(edge) else "-->" if edge.type in WAITING_EDGES else "-.->"
             words = "child" if edge.type == PARENT else mermaid_text(edge.type)
             label = "" if edge.type == "blocks" else f'|"{words}"|'
             yield f"  {name[edge.target]} {arrow}{label} {name[edge.source]}"
-        if graph.critical_path:
-            yield f"  class {','.join(name[bead] for bead in graph.critical_path)} critical"
+        if path := [name[bead] for bead in graph.critical_path if bead in name]:
+            yield f"  class {','.join(path)} critical"
     for state, fill in _FILLS.items():
         yield f"  classDef is_{state} fill:{fill},stroke:#888888,color:#111111"
     yield f"  classDef critical stroke:{_CRITICAL},stroke-width:3px"

@@ -53,17 +53,28 @@ class Edge(NamedTuple):
 
 
 class Graph:
-    """`beads` are in order of priority, then age. `progress` says of each parent how many children are closed."""
+    """`beads` are in order of priority, then age. `progress` says of each parent how many children are closed.
+
+    The critical path of a given `root` passes through it or one of its descendants. Without one, the path is the
+    longest of all, and the root is the epic that it belongs to.
+    """
 
     def __init__(self, web: Web, root: str | None = None) -> None:
         beads, held = web.beads, web.held
         counts = ((bead.id, web.progress.get(bead.id)) for bead in beads)
         self.progress = {parent: f"{count[0]:,}/{count[1]:,} closed" for parent, count in counts if count}
         self.beads = {bead.id: bead for bead in sorted(beads, key=lambda b: (b.priority, b.created_at, b.id))}
-        self.root = root or min(self.beads.values(), key=lambda bead: bead.issue_type != "epic").id
         self.edges = [edge for edge in _edges(list(self.beads.values())) if edge.target in self.beads]
         within = {bead: [other for other in held[bead] if other in self.beads] for bead in self.beads if bead in held}
-        self.critical_path = ordering.longest_path(list(within), within)
+        kin = [(edge.target, edge.source) for edge in self.edges if edge.type == PARENT]
+        if root:
+            self.critical_path = ordering.Chains(within).through(ordering.ends_first([root], ordering.links(kin)))
+        else:
+            self.critical_path = ordering.longest_path(list(within), within)
+            owners = set(ordering.ends_first(self.critical_path, ordering.links(pair[::-1] for pair in kin)))
+            epics = [bead.id for bead in self.beads.values() if bead.issue_type == "epic"]
+            root = min(epics, key=lambda epic: epic not in owners, default=next(iter(self.beads)))
+        self.root: str = root
 
     @cached_property
     def needs(self) -> dict[str, list[str]]:

@@ -56,6 +56,24 @@ def checkout(repo):
     )
 
 
+def two_epics(repo, link="related"):
+    """A chain of two in one and of four in the other, with an edge from the larger's end to the smaller's start."""
+    small, large = ("t-small", "parent-child"), ("t-large", "parent-child")
+    adopt(
+        repo,
+        [
+            record("t-small", issue_type="epic", priority=1),
+            record("t-s1", needs=[small]),
+            record("t-s2", needs=[small, "t-s1"]),
+            record("t-large", issue_type="epic"),
+            record("t-l1", needs=[large]),
+            record("t-l2", needs=[large, "t-l1"]),
+            record("t-l3", needs=[large, "t-l2"]),
+            record("t-l4", needs=[large, "t-l3", ("t-s1", link)]),
+        ],
+    )
+
+
 def awkward(repo, text):
     """`text` in every place where a view shows what someone wrote. `t-a` is held, and blocks `t-b`."""
     fields = {"description": text, "labels": [text], "external_ref": text, "created_by": text}

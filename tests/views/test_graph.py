@@ -14,7 +14,7 @@ from bd.views.drawing import Graph
 from bd.views.lanes import lane_rows
 from bd.views.page.layout import cells, drawn_edges
 from bd.views.plain import graph_lines
-from tests.views.scenes import MARKUP, adopt, checkout, on_terminal, record, uncoloured
+from tests.views.scenes import MARKUP, adopt, checkout, on_terminal, record, two_epics, uncoloured
 
 
 def graph_of(needs):
@@ -41,6 +41,30 @@ def test_json_has_upstreams_shape(repo):
     assert (joined["Root"]["id"], len(joined["Issues"]), len(joined["Dependencies"])) == ("t-epic", 7, 8)
     assert "t-schema" not in joined["IssueMap"]
     assert (list(alone["IssueMap"]), alone["Dependencies"]) == (["t-alone"], [])
+
+
+@pytest.mark.parametrize("link", ["related", "discovered-from", "blocks"])
+def test_each_of_two_linked_epics_has_its_own_critical_path(repo, link):
+    two_epics(repo, link)
+    assert repo.json("graph", "t-small")["critical_path"] == ["t-s1", "t-s2"]
+    assert repo.json("graph", "t-large")["critical_path"] == ["t-l1", "t-l2", "t-l3", "t-l4"]
+    assert repo.json("graph", "t-s2")["critical_path"] == ["t-s1", "t-s2"]
+    assert repo.bd("graph").startswith("t-large: 8 beads; * critical path: 4 beads, t-l1 to t-l4")
+
+
+def test_the_path_through_a_loop_names_each_bead_once():
+    assert sorted(ordering.Chains({"a": ["b"], "b": ["c"], "c": ["a"]}).through(["b"])) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("title", "count"), [("short", 5000), ("(" * 48, 400), ("🙂" * 48, 400)])
+def test_mermaid_stays_under_its_limit_and_says_that_it_was_cut(repo, title, count):
+    chain = [record("t-first", priority=4), record("t-last", needs=["t-first"], priority=4)]
+    adopt(repo, [*(record(f"t-{n}", title, [("t-first", "related")] * (count < 500)) for n in range(count)), *chain])
+    result = repo.run("graph", "--mermaid")
+    assert 49_000 < len(result.out.encode("utf-16-le")) // 2 < 50_000
+    notice = f"Cut to {result.out.count(':::'):,} of {count + 2:,} beads"
+    assert notice in result.out and notice in result.err
+    assert all(words in result.out for words in ("t-first", "t-last", "==>"))
 
 
 def test_piped_text_gives_layers_edges_and_the_critical_path(repo):
@@ -119,7 +143,7 @@ def test_a_chain_ten_thousand_deep_needs_no_recursion():
     assert lane_rows(graph, 1)[-1].bead == "n9999"
     assert cells(graph, graph.edges)["n9999"] == (9_999, 0)
     assert ordering.reach(graph.needs)["n9999"] == 9_999
-    assert sum("==>" in line for line in diagrams.mermaid([graph])) == 9_999
+    assert sum("==>" in line for line in diagrams.mermaid([graph]).lines) == 500
     assert sum(line.startswith("*") for line in graph_lines([graph])) == 10_000
 
 

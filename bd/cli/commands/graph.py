@@ -61,10 +61,17 @@ def draw(app: App, /, bead_id: str | None, everything: bool, **forms: bool) -> G
 
 
 def _show(app: App, web: overview.Web, graphs: list[Graph], form: str) -> None:
-    if form in ("mermaid", "dot"):
-        from bd.views.diagrams import dot, mermaid
+    if form == "mermaid":
+        from bd.views.diagrams import mermaid
 
-        app.say(mermaid(graphs) if form == "mermaid" else dot(graphs))
+        chart = mermaid(graphs)
+        app.say(chart.lines)
+        if chart.cut:
+            app.notice(f"{chart.cut}. --dot and --html draw them all.")
+    elif form == "dot":
+        from bd.views.diagrams import dot
+
+        app.say(dot(graphs))
     elif form == "html":
         from bd.views.page.document import graph_page
 
