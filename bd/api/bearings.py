@@ -43,6 +43,7 @@ class Bearings:
         self.news = [*fault, *(notice.line for notice in notices(ctx)), *health.warnings(ctx), *bb_commands(ctx.env)]
         self.news += _questions(ctx)
         self.ready: Page | None = None if short or self.own_text else finding.ready(ctx, limit=_READY)
+        self.waits, self.now = [wait for wait in finding.waits(ctx) if wait.holds], ctx.now()
         self.advise_sync = self.ready is not None and not stealth and is_shared(ctx)
         self.memories, self.memory_count = memories(ctx, _FEW_MEMORIES if short else _MEMORIES)
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Unpack
 from bd.errors import InvalidInput
 from bd.model import values
 from bd.model.bead import Bead, Page
-from bd.model.vocabulary import INFRASTRUCTURE_TYPES
+from bd.model.vocabulary import BLOCKING_EDGES, INFRASTRUCTURE_TYPES
 from bd.text.times import DAY
 from bd.tracker.context import Context
 
 if TYPE_CHECKING:
     from bd.model.arguments import Filters
+    from bd.model.wait import Wait
     from bd.store.selection import Selection
 
 # These can only match, or plainly ask for, beads that are closed.
@@ -86,6 +87,20 @@ def listed_ready(
 
 def blocked(ctx: Context, *, limit: int = 0, **filters: Unpack[Filters]) -> Page:
     return ctx.select(**filters).blocked().page(limit=limit)
+
+
+def waits(ctx: Context, gates: Sequence[Bead] | None = None) -> list[Wait]:
+    """What each gate holds back. By default, each open gate."""
+    ctx.replica.refresh()
+    if not (gates := ctx.beads.open_gates() if gates is None else gates):
+        return []
+    from bd.model.wait import Wait
+
+    def held_by(gate: Bead) -> list[str]:
+        links = ctx.beads.linked(gate.id, "up")
+        return [bead.id for bead, kind in links if kind in BLOCKING_EDGES and bead.status != "closed"]
+
+    return [Wait(gate, held_by(gate)) for gate in gates]
 
 
 def stale(ctx: Context, *, days: int = 30, status: str | Sequence[str] | None = None, limit: int = 0) -> Page:

@@ -15,6 +15,7 @@ SECTIONS = {
         "update",
         "decide",
         "dep",
+        "gate",
         "label",
         "comment",
         "reopen",

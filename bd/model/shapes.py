@@ -78,6 +78,10 @@ class Issue(TypedDict, total=False):
     ephemeral: bool
     pinned: bool
     is_template: bool
+    await_type: str
+    await_id: str
+    timeout: int
+    waiters: list[str]
     claim: ClaimJson
     verification: Verdict
     waiver: str

@@ -209,6 +209,11 @@ class Beads:
             UNION SELECT id FROM labels CROSS JOIN beads ON id = bead WHERE label = ? AND active"""
         return self._load_found(sql, label)
 
+    def open_gates(self) -> list[Bead]:
+        """The oldest first."""
+        gates = self._load_found("SELECT id FROM beads WHERE active AND type = 'gate'")
+        return sorted(gates, key=lambda gate: (gate.instant("created_at"), gate.id))
+
     def last_worked_on_by(self, name: str) -> int | None:
         """When a bead that is assigned to this name last changed."""
         instant: int | None = self._rows("SELECT max(updated) FROM beads WHERE assignee = ?", (name.casefold(),))[0][0]

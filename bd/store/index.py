@@ -69,6 +69,7 @@ CREATE INDEX beads_by_leaf ON beads (leaf) WHERE leaf IS NOT NULL;
 CREATE INDEX beads_by_closing ON beads (closed) WHERE closed IS NOT NULL;
 CREATE INDEX beads_done ON beads (status, closed DESC) WHERE status = 'closed';
 CREATE INDEX beads_of_agents ON beads (type, active) WHERE type = 'agent';
+CREATE INDEX beads_of_gates ON beads (type, active) WHERE type = 'gate';
 CREATE INDEX beads_held ON beads (holder) WHERE holder IS NOT NULL;
 CREATE INDEX beads_unconfirmed ON beads (n) WHERE unconfirmed;
 CREATE TABLE tallies (key TEXT PRIMARY KEY, beads INT, {_COLUMNS}) WITHOUT ROWID;

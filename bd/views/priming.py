@@ -27,6 +27,7 @@ _LOOP = (
     '- `bd verify ID` runs the gates, and `bd close ID --reason "..."` closes once all evidence is in.',
     "- Beside other agents: `bd start ID --worktree`, work and close there, then `bd land ID` puts it on main.",
     '- `bd create "TITLE" --deps discovered-from:ID` files what you find on the way.',
+    "- `bd gate create --blocks ID --type gh:pr|gh:run|timer` holds a bead back until a merge, a CI run or a time.",
     '- `bd remember "LESSON"` keeps what the next agent should know; `bd search WORDS` finds earlier work.',
     '- `bd human ID "QUESTION"` sets a bead aside for a person, when only they can decide.',
     '- `bd handoff ID --next "..."` gives up unfinished work. `bd check` says what is left before you stop.',
@@ -47,6 +48,8 @@ def prime_text(found: Bearings) -> str:
     if found.ready is not None:
         page.add(_loop_lines(found.advise_sync))
         _add_ready(page, found.ready)
+    if found.waits:
+        _add_waits(page, found)
     _add_memories(page, found.memories, found.memory_count)
     return page.text()
 
@@ -149,6 +152,13 @@ def _idle_lines(found: Bearings) -> list[str]:
 def _add_ready(page: _Page, ready: Page) -> None:
     rows = [f"- {_brief(f'{bead.id} P{bead.priority} {bead.issue_type}: {bead.title}', 140)}" for bead in ready]
     page.add_some("## Ready", rows or ["Nothing is ready."], 1400, ready.total, "bd ready")
+
+
+def _add_waits(page: _Page, found: Bearings) -> None:
+    from bd.views.waits import wait_line
+
+    rows = [f"- {_brief(wait_line(wait, found.now), 200)}" for wait in found.waits]
+    page.add_some("## Waiting (`bd gate check` ends the waits that are over)", rows, 700, command="bd gate list")
 
 
 def _add_memories(page: _Page, memories: list[Memory], total: int) -> None:

@@ -257,7 +257,18 @@ human dismiss t-b
 human stats
 """
 
+HABITS = """
+create A --id t-a
+gate create --blocks t-a --type timer --timeout 1h
+gate list
+gate show {last}
+gate add-waiter {last} amber
+gate check
+gate resolve {last}
+"""
+
 SESSIONS = {
+    "habits": HABITS,
     "running": RUNNING,
     "delivery": DELIVERY,
     "beads": BEADS,

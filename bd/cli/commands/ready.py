@@ -48,7 +48,15 @@ def command(app: App, /, claim: bool, explain: bool, limit: int | None, **given:
         return _explain(app, page, limit, wanted)
     show_page(app, page, empty="Nothing is ready. `bd blocked` shows what is waiting.")
     _warn_of_absent_code(app, page)
+    _advise_on_gates(app, is_idle=not page)
     return rows(app, page)
+
+
+def _advise_on_gates(app: App, *, is_idle: bool) -> None:
+    if waits := finding.waits(app.ctx):
+        from bd.views.waits import check_advice
+
+        app.say(check_advice(waits, app.ctx.now(), is_idle=is_idle))
 
 
 def _say_notices(app: App) -> None:
@@ -85,5 +93,6 @@ def _claim(app: App, wanted: dict[str, Any]) -> list[Row]:
         _warn_of_absent_code(app, [bead])
     else:
         app.say("Nothing is left to claim.")
+        _advise_on_gates(app, is_idle=True)
     _say_notices(app)
     return rows(app, [bead] if bead else [])
