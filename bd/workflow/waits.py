@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bd.errors import BdError, InvalidInput, Refused
 from bd.model import values
+from bd.model.attempts import HUMAN
 from bd.model.bead import Bead
 from bd.model.proof import Proof
 from bd.model.wait import KINDS, NANOSECONDS, Finding, Outcome, Wait, parse_timeout
@@ -12,8 +13,6 @@ from bd.tracker import closing
 from bd.tracker.context import Context
 from bd.tracker.creating import stage_drafts
 from bd.tracker.transaction import Transaction
-
-_ASKS_A_PERSON = "human"  # the label
 
 
 def stage_wait(
@@ -69,8 +68,8 @@ def stage_resolution(tx: Transaction, gate_id: str, reason: str) -> list[str]:
 def stage_escalation(tx: Transaction, finding: Finding) -> None:
     """Put the gate among the questions for a person, once."""
     bead = tx.beads.get(finding.wait.bead.id)
-    if bead.status != "closed" and _ASKS_A_PERSON not in bead.labels:
-        tx.change.label(bead.id, [_ASKS_A_PERSON])
+    if bead.status != "closed" and HUMAN not in bead.labels:
+        tx.change.label(bead.id, [HUMAN])
         tx.change.comment(bead.id, f"This wait will not end by itself: {finding.detail}")
 
 

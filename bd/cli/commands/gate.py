@@ -15,7 +15,7 @@ from bd.views.waits import finding_line, wait_line
 from bd.views.words import row, titled
 
 command = Group(
-    "Make a bead wait for a pull request, a CI run or a time.\n\nFor the commands that prove work done, see `bd gates`."
+    "Make a bead wait for a merge, a CI run or a time.\n\nFor the commands that prove work done, see `bd gates`."
 )
 
 
