@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test typecheck lint integration floors gits soak bench swarm train docs
+.PHONY: demo test typecheck lint integration hosts floors gits soak bench swarm train docs
 
 .venv/.%: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
@@ -16,7 +16,7 @@ demo: .venv/.base
 
 test: .venv/.test
 	$(BIN)/python -m compileall -q bd
-	$(BIN)/python -m pytest -q -n auto -m "not integration"
+	$(BIN)/python -m pytest -q -n auto -m "not integration and not real_host"
 
 typecheck: .venv/.dev
 	$(BIN)/mypy
@@ -31,6 +31,13 @@ integration: .venv/.dev
 	.ci/install-clients
 	BD_TEST_BEADS_MCP=$(CURDIR)/.clients/mcp/bin/beads-mcp BD_TEST_BEADS_UI=$(CURDIR)/.clients/ui/node_modules/beads-ui \
 		$(BIN)/python -m pytest -q -n auto -m integration
+
+HOSTS := claude codex gemini opencode
+
+# The real agent hosts, against a scripted model on loopback. HOSTS="claude codex" chooses among them.
+hosts: .venv/.test
+	.ci/install-hosts $(HOSTS)
+	BD_TEST_HOSTS="$(HOSTS)" tests/real_hosts/only-loopback $(BIN)/python -m pytest -q -n auto tests/real_hosts $(ARGS)
 
 .clients/lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .clients/lowest

@@ -1,0 +1,216 @@
+"""How a user points each host at another model, quiets it, trusts a project, and starts it with no terminal."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.real_hosts import model_apis
+from tests.real_hosts.model_apis import Call
+from tests.support import PROJECT, Result
+
+MADE_UP_KEY = "made-up-key"
+PATIENCE_SECONDS = 300
+
+
+class Host:
+    """One installed host, with a scratch HOME and an environment that inherits nothing."""
+
+    name = ""
+
+    def __init__(self, home, model):
+        self.home = home
+        self.model = model
+        programs = PROJECT / ".clients/hosts" / self.name / "node_modules/.bin"
+        assert programs.is_dir(), f"{self.name} is not installed: run `make hosts`"
+        tools = [Path(shutil.which(tool)).parent for tool in ("node", "git")]
+        (home / "tmp").mkdir()
+        self.environment = {
+            "HOME": str(home),
+            "TMPDIR": str(home / "tmp"),
+            "PATH": os.pathsep.join(map(str, [programs, Path(sys.executable).parent, *tools, "/usr/bin", "/bin"])),
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        for name in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"):
+            self.environment[name] = self.environment[name.lower()] = model.url
+        self.environment["NO_PROXY"] = self.environment["no_proxy"] = "127.0.0.1,localhost"
+        # A login shell takes its PATH from the system's profile, and then from this one.
+        self.write(".profile", f"export PATH={shlex.quote(self.environment['PATH'])}\n")
+        self.configure()
+
+    def write(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def run(self, command, folder, stdin=""):
+        """Run a program in this host's environment."""
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env={**self.environment, "PWD": str(folder)},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+        return Result(done.returncode, done.stdout, done.stderr)
+
+    def session(self, folder, *script, flags=(), prompt="Carry on."):
+        """Run one session in which the model makes these calls. Returns what each call gave."""
+        self.model.script = script
+        self.model.turns.clear()
+        result = self.run([*self.command, *flags], folder, stdin=prompt)
+        assert result.code == 0, result.out + result.err
+        assert len(self.model.tool_results) == len(script), result.out + result.err
+        return self.model.tool_results
+
+
+class Claude(Host):
+    name = "claude"
+    api = model_apis.AnthropicMessages()
+    command = ("claude", "-p", "--output-format", "stream-json", "--verbose")
+    may_edit = ("--permission-mode", "acceptEdits")
+
+    def configure(self):
+        self.environment |= {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": MADE_UP_KEY,
+            "ANTHROPIC_MODEL": "claude-sonnet-4-5",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def trust(self, project):
+        self.write(".claude.json", {"projects": {str(project): {"hasTrustDialogAccepted": True}}})
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
+    def new_file(self, path, line):
+        return Call("Write", {"file_path": path, "content": line + "\n"})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"mcp__bd__{tool}", arguments)
+
+
+class Codex(Host):
+    name = "codex"
+    api = model_apis.OpenAiResponses()
+    command = ("codex", "exec", "--json", "-s", "workspace-write", "--dangerously-bypass-hook-trust")
+    may_edit = ()
+
+    def configure(self):
+        self.environment["SCRIPTED_KEY"] = MADE_UP_KEY
+        self.settings = f"""
+            model = "scripted"
+            model_provider = "scripted"
+            check_for_update_on_startup = false
+            web_search = "disabled"
+            analytics.enabled = false
+            feedback.enabled = false
+            features.apps = false
+            features.plugins = false
+            features.daemon_auto_start = false
+            features.daemon_updates = false
+            features.unbounded_connection_retries = false
+            # The test's folders are under /tmp, where the sandbox would allow what it forbids in a real project.
+            sandbox_workspace_write.exclude_slash_tmp = true
+
+            [model_providers.scripted]
+            name = "Scripted"
+            base_url = "{self.model.url}/v1"
+            env_key = "SCRIPTED_KEY"
+            wire_api = "responses"
+            request_max_retries = 0
+            stream_max_retries = 0
+        """
+        self.write(".codex/config.toml", self.settings)
+
+    def trust(self, project):
+        self.write(".codex/config.toml", f'{self.settings}\n[projects."{project}"]\ntrust_level = "trusted"\n')
+
+    def shell(self, command):
+        return Call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+
+    def new_file(self, path, line):
+        return self.shell(f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\nEND")
+
+    def mcp(self, tool, **arguments):
+        return Call(tool, arguments, namespace="mcp__bd")
+
+
+class Gemini(Host):
+    name = "gemini"
+    api = model_apis.GeminiContent()
+    command = ("gemini", "-o", "stream-json")
+    may_edit = ("--approval-mode", "auto_edit")
+
+    def configure(self):
+        self.environment |= {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": MADE_UP_KEY}
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 1},
+            "tools": {"useRipgrep": False},
+        }
+        self.write(".gemini/settings.json", settings)
+
+    def trust(self, project):
+        self.write(".gemini/trustedFolders.json", {str(project): "TRUST_FOLDER"})
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def new_file(self, path, line):
+        return Call("write_file", {"file_path": path, "content": line + "\n"})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"mcp_bd_{tool}", arguments)
+
+
+class OpenCode(Host):
+    name = "opencode"
+    api = model_apis.OpenAiChat()
+    command = ("opencode", "run", "--format", "json")
+    may_edit = ()
+
+    def configure(self):
+        for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"):
+            self.environment[f"OPENCODE_DISABLE_{feature}"] = "1"
+        # It installs its plugin library at start-up, and manages without.
+        self.environment["npm_config_offline"] = "true"
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": MADE_UP_KEY},
+            "models": {"model": {"cost": {"input": 3, "output": 15}}},
+        }
+        settings = {
+            "provider": {"scripted": provider},
+            "enabled_providers": ["scripted"],
+            "model": "scripted/model",
+            "share": "disabled",
+        }
+        self.write(".config/opencode/opencode.json", settings)
+
+    def trust(self, project):
+        """OpenCode trusts every project."""
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run a command"})
+
+    def new_file(self, path, line):
+        return Call("write", {"filePath": path, "content": line + "\n"})
+
+    def mcp(self, tool, **arguments):
+        return Call(f"bd_{tool}", arguments)
+
+
+HOSTS = {host.name: host for host in (Claude, Codex, Gemini, OpenCode)}
