@@ -36,8 +36,8 @@ HOSTS := claude codex gemini opencode
 
 # The real agent hosts, against a scripted model on loopback. HOSTS="claude codex" chooses among them.
 hosts: .venv/.test
-	.ci/install-hosts $(HOSTS)
-	BD_TEST_HOSTS="$(HOSTS)" tests/real_hosts/only-loopback $(BIN)/python -m pytest -q -n auto tests/real_hosts $(ARGS)
+	echo $(HOSTS) | xargs -n 1 -P 4 .ci/install-hosts
+	BD_TEST_HOSTS="$(HOSTS)" tests/real_hosts/only-loopback $(BIN)/python -m pytest -q tests/real_hosts $(ARGS)
 
 .clients/lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .clients/lowest

@@ -61,14 +61,20 @@ class Host:
         )
         return Result(done.returncode, done.stdout, done.stderr)
 
-    def session(self, folder, *script, flags=(), prompt="Carry on."):
-        """Run one session in which the model makes these calls. Returns what each call gave."""
-        self.model.script = script
-        self.model.turns.clear()
+    def set_up(self, repo, *flags):
+        """Do what `bd setup` asks of a user: run it, commit its files and trust the project."""
+        result = self.run(["bd", "setup", self.name, *flags], repo.path)
+        assert result.code == 0, result.out + result.err
+        repo.commit("Set up the host")
+        self.trust(repo.path)
+
+    def session(self, folder, *calls, flags=(), prompt="Carry on, please."):
+        """Run one session in which the model makes these calls."""
+        script = self.model.follow(*calls, cue=prompt)
         result = self.run([*self.command, *flags], folder, stdin=prompt)
         assert result.code == 0, result.out + result.err
-        assert len(self.model.tool_results) == len(script), result.out + result.err
-        return self.model.tool_results
+        assert len(script.results) == len(calls), result.out + result.err
+        return script
 
 
 class Claude(Host):
@@ -93,7 +99,7 @@ class Claude(Host):
         return Call("Bash", {"command": command})
 
     def new_file(self, path, line):
-        return Call("Write", {"file_path": path, "content": line + "\n"})
+        return Call("Write", {"file_path": str(path), "content": line + "\n"})
 
     def mcp(self, tool, **arguments):
         return Call(f"mcp__bd__{tool}", arguments)
@@ -102,12 +108,12 @@ class Claude(Host):
 class Codex(Host):
     name = "codex"
     api = model_apis.OpenAiResponses()
-    command = ("codex", "exec", "--json", "-s", "workspace-write", "--dangerously-bypass-hook-trust")
+    command = ("codex", "exec", "--json", "-s", "workspace-write")
     may_edit = ()
 
     def configure(self):
         self.environment["SCRIPTED_KEY"] = MADE_UP_KEY
-        self.settings = f"""
+        settings = f"""
             model = "scripted"
             model_provider = "scripted"
             check_for_update_on_startup = false
@@ -130,10 +136,32 @@ class Codex(Host):
             request_max_retries = 0
             stream_max_retries = 0
         """
-        self.write(".codex/config.toml", self.settings)
+        self.write(".codex/config.toml", settings)
 
     def trust(self, project):
-        self.write(".codex/config.toml", f'{self.settings}\n[projects."{project}"]\ntrust_level = "trusted"\n')
+        self.trust_folder(project)
+        for hook in self.hooks(project):
+            self.add_settings(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"')
+
+    def trust_folder(self, project):
+        self.add_settings(f'[projects."{project}"]\ntrust_level = "trusted"')
+
+    def add_settings(self, toml):
+        with open(self.home / ".codex/config.toml", "a") as file:
+            file.write(f"\n{toml}\n")
+
+    def hooks(self, project):
+        """What Codex lists in /hooks, each with the hash that an approval records."""
+        requests = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "tests", "version": "1"}}},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(project)]}},
+        ]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(["codex", "app-server"], cwd=project, env=self.environment, text=True, **pipes) as server:
+            for request in requests:
+                print(json.dumps(request), file=server.stdin, flush=True)
+                reply = next(line for line in map(json.loads, server.stdout) if line.get("id") == request["id"])
+        return reply["result"]["data"][0]["hooks"]
 
     def shell(self, command):
         return Call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
@@ -170,7 +198,7 @@ class Gemini(Host):
         return Call("run_shell_command", {"command": command})
 
     def new_file(self, path, line):
-        return Call("write_file", {"file_path": path, "content": line + "\n"})
+        return Call("write_file", {"file_path": str(path), "content": line + "\n"})
 
     def mcp(self, tool, **arguments):
         return Call(f"mcp_bd_{tool}", arguments)
@@ -207,7 +235,7 @@ class OpenCode(Host):
         return Call("bash", {"command": command, "description": "Run a command"})
 
     def new_file(self, path, line):
-        return Call("write", {"filePath": path, "content": line + "\n"})
+        return Call("write", {"filePath": str(path), "content": line + "\n"})
 
     def mcp(self, tool, **arguments):
         return Call(f"bd_{tool}", arguments)
