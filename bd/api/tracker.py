@@ -378,8 +378,10 @@ class Tracker:
         return set_mode(self.context, bead_id, mode, reason)[0]
 
     def plan(self, text: str, source: str = "plan.yaml", *, parent: str | None = None) -> builtins.list[Bead]:
-        """Create the graph that a plan describes, or nothing. The extension of `source` gives its format."""
-        return writing.plan(self.context, text, source, parent=parent)
+        """Create the graph that a plan describes, or nothing. `source` names it, and its extension gives the syntax."""
+        from bd.api.planning import plan
+
+        return [one.bead for one in plan(self.context, source, text=text, parent=parent).beads]
 
     def decide(self, title: str, why: str, *, for_id: str | None = None, supersedes: str | None = None) -> Bead:
         """Record a decision already made."""

@@ -36,20 +36,6 @@ def create_many(ctx: Context, drafts: Sequence[Draft], *, dry_run: bool = False)
     return ctx.beads.load(ids)
 
 
-def plan(ctx: Context, text: str, source: str, *, parent: str | None = None, dry_run: bool = False) -> list[Bead]:
-    """Create the graph that a plan describes, or nothing. The extension of `source` gives its format."""
-    from bd.workflow.plan import stage_plan
-    from bd.workflow.plan_files import Plan
-
-    read = Plan(text, source)
-    if dry_run:
-        tx = rehearsal(ctx)
-        return tx.beads.load(stage_plan(tx, read, parent))
-    with transaction(ctx) as tx:
-        ids = stage_plan(tx, read, parent)
-    return ctx.beads.load(ids)
-
-
 def update(
     ctx: Context,
     bead_id: str,

@@ -12,8 +12,8 @@ _PREFIX_SAMPLE = 2000
 _MOST_LEVELS = 3
 
 
-def random_suffix() -> str:
-    number = int.from_bytes(os.urandom(8))
+def random_suffix(entropy: bytes | None = None) -> str:
+    number = int.from_bytes(entropy or os.urandom(8))
     return "".join(_ALPHABET[number // 36**place % 36] for place in range(6))
 
 

@@ -39,6 +39,7 @@ def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str]) 
             line for one in standing_rejections(bead) for line in f"[{one_line(one.actor)}] {one.text}".splitlines()
         ],
         "Did not land": failure.reason.splitlines() if (failure := failed_landing(bead)) else [],
+        "Source": [one_line(source)] if (source := _source(bead)) else [],
         "Description": _clipped(bead, bead.description),
         "Design": _clipped(bead, bead.design),
         "Acceptance": _clipped(bead, bead.acceptance_criteria),
@@ -66,6 +67,12 @@ def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str]) 
         *(["Evidence:", *evidence] if evidence else [none_owed]),
         f"Next: {briefing.standing.next_command}",
     ]
+
+
+def _source(bead: Bead) -> str:
+    """The plan or specification that it came from, with its id there if it has one."""
+    spec, reference = bead.record.get("spec_id", ""), bead.record.get("external_ref", "")
+    return str(reference if spec and reference.startswith(spec) else spec)
 
 
 def _clipped(bead: Bead, text: str) -> list[str]:

@@ -66,9 +66,12 @@ def command(
 
 
 def _create_from_file(app: App, file: str, fields: dict[str, Any], dry_run: bool) -> list[Row]:
-    from bd.cli.commands.plan import create_from_file
+    from bd.api.planning import create_from
+    from bd.cli.commands.plan import named_text, show_planned
 
     parent = fields.pop("parent", None)
     if any(fields.values()):
         raise InvalidInput("--file takes no title or other fields", code="usage", hint="Put them in the file.")
-    return create_from_file(app, file, parent=parent, dry_run=dry_run)
+    source, text = named_text(file)
+    planned = create_from(app.ctx, source, text=text, parent=parent, dry_run=dry_run)
+    return show_planned(app, planned, source, dry_run=dry_run)

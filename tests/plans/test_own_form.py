@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
-from bd.api.writing import plan as create_plan
+from bd.api import planning
 from bd.errors import BdError, InvalidFile
-from bd.workflow import plan_files
+from bd.plans.formats import own_entries
 
 YAML = """\
 beads:
@@ -64,6 +64,10 @@ Design
 ### **Dependencies**
 - Store carts, then orders
 """
+
+
+def create_plan(ctx, text, name, **options):
+    return [one.bead for one in planning.plan(ctx, name, text=text, **options).beads]
 
 
 def outline(beads):
@@ -173,7 +177,7 @@ def test_a_faulty_plan_names_its_line_and_creates_nothing(tracker):
 
 
 def test_a_plan_beyond_the_limit_is_refused(tracker, monkeypatch):
-    monkeypatch.setattr(plan_files, "MOST_BEADS", 2)
+    monkeypatch.setattr(own_entries, "MOST_BEADS", 2)
     with pytest.raises(InvalidFile, match="more than 2 beads"):
         create_plan(tracker.context, "[A, B, C]", "p.yaml")
 

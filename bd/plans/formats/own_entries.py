@@ -1,9 +1,7 @@
-"""Reads a plan in YAML, JSON or Markdown into one flat list of entries, each able to name its line."""
+"""Reads bd's own form in YAML, JSON or Markdown into one flat list of entries, each able to name its line."""
 
 from __future__ import annotations
 
-import json
-import os
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
@@ -11,10 +9,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from bd.errors import InvalidFile
-from bd.text import limits
+from bd.plans.formats.own_markdown import read_markdown
+from bd.plans.source import Source
 from bd.text.documents import fold_key, line_of, parse_yaml
-from bd.text.jsonl import depth
-from bd.workflow.plan_markdown import read_markdown
 
 MOST_BEADS = 50_000
 
@@ -99,28 +96,26 @@ class Entry(NamedTuple):
     place: tuple[object, ...] | dict[str, int]
 
 
-class Plan:
-    def __init__(self, text: str, source: str) -> None:
-        if len(text) > limits.YAML_BYTES:
-            raise InvalidFile(source, f"is larger than {limits.YAML_BYTES >> 20} MiB", hint="Split the plan.")
-        self.source = source
+class Entries:
+    def __init__(self, source: Source) -> None:
+        self.source = source.path
         self.parent = ""
-        self._text = _unfenced(text)
+        self._text = source.text
         self.entries: list[Entry] = []
-        for raw, outer, place in self._read():
+        for raw, outer, place in self._read(source):
             self._add(raw, outer, place)
         if not self.entries:
-            raise InvalidFile(source, "holds no beads", hint="List them under `beads:`, or give each a `## Title`.")
+            hint = "List them under `beads:`, or give each a `## Title` or a `- [ ]` box."
+            raise InvalidFile(self.source, "holds no beads", hint=hint)
 
-    def fault(self, entry: Entry, field: str, cause: str, hint: str = "") -> InvalidFile:
-        return self._fault(entry.place, field, f"{entry.fields.title.strip()[:60]!r}: {cause}", hint)
+    def line_at(self, place: tuple[object, ...] | dict[str, int], field: str) -> int | None:
+        if isinstance(place, dict):
+            return place.get(field, place["title"])
+        spelling = next((key for key in self._keys_at(place) if field_named(str(key)) == field), field)
+        return line_of(self._text, [*place, spelling])
 
     def _fault(self, place: tuple[object, ...] | dict[str, int], field: str, cause: str, hint: str) -> InvalidFile:
-        if isinstance(place, dict):
-            line: int | None = place.get(field, place["title"])
-        else:
-            spelling = next((key for key in self._keys_at(place) if field_named(str(key)) == field), field)
-            line = line_of(self._text, [*place, spelling])
+        line = self.line_at(place, field)
         return InvalidFile(self.source, cause, line=line, hint=f"{hint or 'Correct the plan.'} Nothing was created.")
 
     def _keys_at(self, place: tuple[object, ...]) -> list[object]:
@@ -150,14 +145,13 @@ class Plan:
             for number, child in enumerate(fields.children):
                 self._add(child, position, (*place, key, number))
 
-    def _read(self) -> Iterator[tuple[Any, None, tuple[object, ...] | dict[str, int]]]:
-        form = _form(self._text, self.source)
-        if form == "markdown":
-            for fields, lines in read_markdown(self._text, self.source, _section_named):
+    def _read(self, source: Source) -> Iterator[tuple[Any, None, tuple[object, ...] | dict[str, int]]]:
+        if source.syntax == "markdown":
+            for fields, lines in read_markdown(self._text, self.source, section_named):
                 labels = re.split(r"[,\s]+", fields.get("labels", ""))  # upstream parts them at spaces too
                 yield fields | {"labels": labels}, None, lines
             return
-        self._data = (_parse_json if form == "json" else _parse_yaml)(self._text, self.source)
+        self._data = source.json if source.syntax == "json" else _parse_yaml(self._text, self.source)
         if isinstance(self._data, list):
             yield from ((raw, None, (number,)) for number, raw in enumerate(self._data))
         elif not isinstance(self._data, dict):
@@ -178,29 +172,9 @@ class Plan:
         return listed
 
 
-def _section_named(heading: str) -> str | None:
+def section_named(heading: str) -> str | None:
     field = field_named(heading)
     return None if field == "children" else field
-
-
-def _unfenced(text: str) -> str:
-    """A plan copied from a chat often keeps its code fence. Blank lines take its place, so line numbers hold."""
-    opening, body = re.match(r"\s*+(`{3,}+)\w*+[ \t]*+(?=\n)", text), text.rstrip()
-    if not opening or not body.endswith(f"\n{opening[1]}"):
-        return text
-    return "\n" * opening[0].count("\n") + body[opening.end() : -len(opening[1])]
-
-
-def _form(text: str, source: str) -> str:
-    extension = os.path.splitext(source)[1].lower()
-    if known := {".md": "markdown", ".markdown": "markdown", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}.get(
-        extension
-    ):
-        return known
-    if text.lstrip().startswith(("{", "[")):
-        return "json"
-    has_headings = re.search(r"^## ", text, re.MULTILINE)
-    return "markdown" if has_headings and not re.search(r"(?im)^(?:beads|issues|tasks| *+- title):", text) else "yaml"
 
 
 def _parse_yaml(text: str, source: str) -> Any:
@@ -212,25 +186,3 @@ def _parse_yaml(text: str, source: str) -> Any:
             hint="Put the text in quotes.",
         )
     return parse_yaml(text, source)
-
-
-def _parse_json(text: str, source: str) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in found:
-                raise InvalidFile(source, f"{key!r} is given twice in the object that starts with {pairs[0][1]!r:.60}")
-            found[key] = value
-        return found
-
-    too_deep = InvalidFile(source, f"nests deeper than {limits.NESTING} levels")
-    try:
-        # Numbers stay as they were typed, so that the key 1.10 is not the key 1.1.
-        data = json.loads(text, object_pairs_hook=without_repeats, parse_float=str, parse_int=str)
-    except json.JSONDecodeError as error:
-        raise InvalidFile(source, f"invalid JSON: {error.msg}", line=error.lineno) from None
-    except RecursionError:
-        raise too_deep from None
-    if depth(data) > limits.NESTING:
-        raise too_deep
-    return data
