@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bd.errors import InvalidInput
 from bd.model.bead import Bead
+from bd.model.sections import require_sections
+from bd.model.vocabulary import PARENT
 from bd.tracker.context import Context
 from bd.tracker.transaction import rehearsal, transaction
 
@@ -34,6 +36,7 @@ class Planned(NamedTuple):
     order: str
     beads: list[PlannedBead]
     warnings: list[str]
+    edges: int = 0
     deleted: int = 0
     ticked: int = 0
 
@@ -52,6 +55,7 @@ def plan(
     from bd.plans.formats.table import format_of, read_plan
     from bd.plans.readings import project_path
     from bd.plans.staging import stage_once, stage_plan
+    from bd.plans.write_back import write_ticks
 
     source = _source(ctx, path, text)
     form = format_of(source, format)
@@ -65,14 +69,9 @@ def plan(
         else:
             known_as = project_path(ctx, read.path) if source.on_disk else read.path
             staged = stage_plan(tx, read, known_as, parent, on_disk=source.on_disk, ticks=write_back)
-    planned = _planned(tx if dry_run else ctx, form, read, staged)
-    if not write_back:
-        return planned
-    from bd.plans.write_back import tick_closed
-
-    beads = {one.bead.id: one.bead for one in planned.beads}
-    closed = {task: beads[bead_id] for task, bead_id in staged.ids.items() if bead_id in beads}
-    return planned._replace(ticked=tick_closed(source, read, closed, dry_run=dry_run))
+    if not dry_run:
+        write_ticks((tick for task in staged.ticked for tick in task.ticks), source.texts)
+    return _planned(tx if dry_run else ctx, form, read, staged)._replace(ticked=len(staged.ticked))
 
 
 def create_from(
@@ -83,6 +82,7 @@ def create_from(
     graph: bool = False,
     parent: str | None = None,
     dry_run: bool = False,
+    validate: bool = False,
 ) -> Planned:
     """Create new beads each time, as upstream's `create` does. To it, boxes under a heading are that bead's text."""
     from bd.plans.formats.table import OWN, format_of, read_plan
@@ -94,6 +94,8 @@ def create_from(
     read = read_plan(source, form)
     with contextlib.nullcontext(rehearsal(ctx)) if dry_run else transaction(ctx) as tx:
         staged = stage_once(tx, read, parent)
+        if validate:
+            require_sections(tx.beads.load(staged.ids.values()))
     return _planned(tx if dry_run else ctx, form, read, staged)
 
 
@@ -112,4 +114,5 @@ def _planned(ctx: Context, form: Format, read: Plan, staged: Staged) -> Planned:
     rounds = waves([bead_id for bead_id in tasks if beads[bead_id].status != "closed"], edges)
     wave_of = {bead_id: number for number, wave in enumerate(rounds, 1) for bead_id in wave}
     listed = [PlannedBead(beads[one], task.key, staged.effects[task], wave_of.get(one)) for one, task in tasks.items()]
-    return Planned(form.name, form.title, read.order, listed, read.warnings, len(read.tasks) - len(listed))
+    given = sum(kind != PARENT for _, _, kind in edges) + sum(isinstance(link.source, str) for link in read.links)
+    return Planned(form.name, form.title, read.order, listed, read.warnings, given, len(read.tasks) - len(listed))

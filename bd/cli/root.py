@@ -6,7 +6,7 @@ import click
 
 from bd.cli import table
 from bd.cli.clicking import to_click
-from bd.cli.unsupported import unsupported_command, unsupported_flag
+from bd.cli.unsupported import unsupported_command, unsupported_flag, unsupported_subcommand
 from bd.errors import InvalidInput
 from bd.model.values import did_you_mean
 
@@ -50,7 +50,7 @@ def unknown_command(name: str, choices: list[str], parent: str = "bd") -> Invali
     if name.startswith("-"):
         usage = InvalidInput(f"unknown flag {name}", code="usage", hint=f"See `{parent} --help`.")
         return unsupported_flag(name.partition("=")[0]) or usage
-    if parent == "bd" and (refusal := unsupported_command(name)):
+    if refusal := unsupported_command(name) if parent == "bd" else unsupported_subcommand(parent, name):
         return refusal
     return InvalidInput(
         f"unknown command `{parent} {name}`",

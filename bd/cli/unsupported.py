@@ -11,8 +11,7 @@ _INSTEAD_OF_COMMANDS = {
     "backup": "`bd sync` keeps a copy on the remote, and `bd export --all -o FILE` makes one in a file.",
     "bootstrap": "A clone needs no set-up; `bd sync` fetches the shared beads.",
     "federation repo ship": "Each repository has its own tracker. Depend on external:PROJECT:NAME, or use `bd -C DIR`.",
-    "mol formula cook template": "Write the steps in a file, and create them with `bd plan FILE`.",
-    "swarm": "Each agent takes work with `bd ready --claim`; `bd graph ID` shows what can run side by side.",
+    "cook template": "Write the steps in a file, and create them with `bd plan FILE` or `bd mol pour NAME`.",
     "merge-slot": "Reserve the files with `bd agent reserve`.",
     "mail": "Use `bd agent send` and `bd agent inbox`.",
     "compact gc flatten": "History is kept whole, and its size does not slow commands. `bd delete` hides a bead.",
@@ -21,10 +20,20 @@ _INSTEAD_OF_COMMANDS = {
     "edit": "Use `bd update ID --description TEXT`, or --body-file PATH.",
     "create-form": 'Use `bd create "TITLE"` with flags.',
     "claim": "Use `bd start ID`, or `bd update ID --claim`.",
-    "lint orphans preflight validate": "`bd doctor` checks the tracker, and `bd verify ID` checks the code.",
+    "orphans preflight validate": "`bd doctor` checks the tracker, and `bd verify ID` checks the code.",
     "duplicates": "Find them with `bd search`, and close one with `bd duplicate ID --of OTHER`.",
     "codex-hook cursor-hook": "Run `bd setup codex` or `bd setup cursor`, which replaces upstream's hook.",
     "serve": "`bd board` shows the work, and `bd mcp` serves agents.",
+}
+_INSTEAD_OF_SUBCOMMANDS = {
+    "swarm": {"create list": "A swarm needs no bead: `bd ready --parent ID` offers an epic's work to any agent."},
+    "formula": {"convert": "bd reads a formula in TOML or in JSON as it is."},
+    "mol": {
+        "show ready stale last-activity": "`bd mol current ID` shows the steps, and which are ready.",
+        "burn squash": "Remove the beads with `bd delete ID --cascade`.",
+        "bond": "Pour each with `bd mol pour NAME`, and join them with `bd dep add`.",
+        "distill seed": "Write the formula by hand; `bd formula list` checks it.",
+    },
 }
 _INSTEAD_OF_FLAGS = {
     "--server --global": "There is no server or global database; --db or BEADS_DIR names another tracker.",
@@ -34,7 +43,7 @@ _INSTEAD_OF_FLAGS = {
     "--as-of": "`bd history ID` shows the earlier values.",
     "--watch": "Run the command under `watch`.",
     "--continue": "Use --claim-next.",
-    "--graph --from-template": "Use `bd plan FILE`.",
+    "--from-template": "Use `bd plan FILE`.",
 }
 
 
@@ -45,6 +54,10 @@ def _refusal(table: dict[str, str], word: str, shown: str) -> InvalidInput | Non
 
 def unsupported_command(name: str) -> InvalidInput | None:
     return _refusal(_INSTEAD_OF_COMMANDS, name, f"bd {name}")
+
+
+def unsupported_subcommand(parent: str, name: str) -> InvalidInput | None:
+    return _refusal(_INSTEAD_OF_SUBCOMMANDS.get(parent.removeprefix("bd "), {}), name, f"{parent} {name}")
 
 
 def unsupported_flag(flag: str) -> InvalidInput | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from bd.model import values
@@ -11,6 +12,7 @@ from bd.plans import ordering, updating
 from bd.plans.creating import edge_of, stage_new, stage_new_links
 from bd.plans.readings import Known, Reading, Shelf, match
 from bd.plans.tasks import FINISHED, Link, Plan, Task
+from bd.plans.write_back import take_as_done
 from bd.tracker import editing
 from bd.tracker.links import Edge
 from bd.tracker.transaction import Transaction
@@ -23,6 +25,7 @@ class Staged(NamedTuple):
 
     ids: dict[Task, str]
     effects: dict[Task, Effect]
+    ticked: Sequence[Task] = ()
 
 
 def stage_once(tx: Transaction, plan: Plan, parent: str | None = None, *, prefix: str = "") -> Staged:
@@ -43,15 +46,17 @@ def stage_plan(tx: Transaction, plan: Plan, path: str, parent: str | None, *, on
     top = _top(tx, plan, parent)
     shelf = Shelf(tx, plan, path, top)
     known = shelf.known()
+    found = match(plan, known, may_be_another=plan.is_literal or not on_disk)
+    ticked = take_as_done(plan, {task: one.bead for task, one in found.items()}) if ticks else []
     if not plan.is_literal:
         ordering.settle(plan)
         _add_origins(plan, path)
-    found = match(plan, known, may_be_another=plan.is_literal or not on_disk)
     _leave_behind(tx, plan, shelf, known, found)
     deleted = {task for task, one in found.items() if one.bead.status == "tombstone"}
     first_op = len(tx.change.ops)
 
-    links = ordering.links_of(plan, lambda task: task.state in FINISHED or task in deleted)
+    over = {task for task in plan.tasks if _is_over(task, found.get(task))}
+    links = ordering.links_of(plan, over.__contains__)
     links = _with_top(plan, [link for link in links if not {link.source, link.target} & deleted], top)
     ids = {task: one.bead.id for task, one in found.items()}
     stage_new(tx, plan, links, ids, seed=shelf.tag)
@@ -61,18 +66,16 @@ def stage_plan(tx: Transaction, plan: Plan, path: str, parent: str | None, *, on
     stage_new_links(tx, plan, [link for link in links if is_first[link]], ids)
     readings = _readings(plan, links, ids)
     if not plan.is_partial:
-        _relink(tx, plan, found, readings, ids, keeps_top=top is None)
+        _relink(tx, plan, found, readings, ids, over, keeps_top=top is None)
 
     for task in reversed(plan.tasks):  # an epic closes after its tasks
         if task not in found:
             updating.stage_first_state(tx, task, ids[task])
         elif task not in deleted:
             if plan.is_partial:
-                _keep_surroundings(task, found[task], readings[task])
-            updating.stage_fields(tx, plan, task, found[task])
+                _keep_surroundings(found[task], readings[task])
+            updating.stage_fields(tx, plan, task, found[task], readings[task])
             updating.stage_state(tx, plan, task, found[task], readings[task])
-            if ticks and task.ticks and found[task].bead.verdict not in (None, "not done"):
-                readings[task].state = "done"
     _reopen_for_new_work(tx, plan, found)
 
     touched = {op.get("bead") for op in tx.change.ops[first_op:]}
@@ -80,7 +83,14 @@ def stage_plan(tx: Transaction, plan: Plan, path: str, parent: str | None, *, on
     for position, task in enumerate(plan.tasks):
         shelf.keep(ids[task], readings[task], position, found.get(task))
         effects[task] = "created" if task not in found else "updated" if ids[task] in touched else "unchanged"
-    return Staged(ids, effects | dict.fromkeys(deleted, "deleted"))
+    return Staged(ids, effects | dict.fromkeys(deleted, "deleted"), ticked)
+
+
+def _is_over(task: Task, known: Known | None) -> bool:
+    """The file decides where it has just changed, and otherwise the bead."""
+    if known is None or (known.bead.status != "tombstone" and task.state != known.reading.state):
+        return task.state in FINISHED
+    return known.bead.status in ("closed", "tombstone")
 
 
 def _top(tx: Transaction, plan: Plan, parent: str | None) -> str | None:
@@ -143,11 +153,12 @@ def _relink(
     found: dict[Task, Known],
     readings: dict[Task, Reading],
     ids: dict[Task, str],
+    over: set[Task],
     *,
     keeps_top: bool,
 ) -> None:
     position = {ids[task]: number for number, task in enumerate(plan.tasks)}
-    finished = {ids[task] for task in plan.tasks if task.state in FINISHED}
+    finished = {ids[task] for task in over}
     removed: list[Edge] = []
     added: list[tuple[Task, Edge]] = []
     for task, known in found.items():
@@ -170,12 +181,14 @@ def _relink(
     updating.stage_links(tx, plan, removed, added)
 
 
-def _keep_surroundings(task: Task, known: Known, reading: Reading) -> None:
+def _keep_surroundings(known: Known, reading: Reading) -> None:
     """One file out of a folder does not show a task's place among the others."""
     reading.links, reading.under = known.reading.links, known.reading.under
-    if known.bead.issue_type == "epic":
-        task.fields["issue_type"] = "epic"
-        reading.digests = updating.digests_of(task)
+    before = known.reading.digests
+    if known.bead.issue_type == "epic" and "issue_type" in before:
+        reading.digests["issue_type"] = before["issue_type"]
+    if known.bead.parent and "priority" in before:
+        reading.digests.setdefault("priority", before["priority"])
 
 
 def _reopen_for_new_work(tx: Transaction, plan: Plan, found: dict[Task, Known]) -> None:

@@ -41,8 +41,8 @@ def _digest(name: str, value: object) -> str:
     return digest(text)
 
 
-def stage_fields(tx: Transaction, plan: Plan, task: Task, known: Known) -> None:
-    bead, before, now = known.bead, known.reading.digests, digests_of(task)
+def stage_fields(tx: Transaction, plan: Plan, task: Task, known: Known, reading: Reading) -> None:
+    bead, before, now = known.bead, known.reading.digests, reading.digests
     given = given_fields(task)
     edits: dict[str, Any] = {}
     for name in sorted(name for name in before.keys() | now.keys() if before.get(name) != now.get(name)):

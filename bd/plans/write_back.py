@@ -7,24 +7,24 @@ from collections.abc import Iterable, Mapping
 
 from bd.errors import InvalidFile
 from bd.model.bead import Bead
-from bd.plans.source import Source
 from bd.plans.tasks import FINISHED, Plan, Task, Tick
 from bd.text.files import decode, encoding_of, read_bytes, write_atomically
 
 
-def tick_closed(source: Source, plan: Plan, beads: Mapping[Task, Bead], *, dry_run: bool) -> int:
-    """Returns how many tasks it marks. Work that was dropped is not done, so its box stays empty."""
-    closed = [task for task, bead in beads.items() if bead.status == "closed" and task.state not in FINISHED]
-    dropped = [task for task in closed if beads[task].verdict == "not done" and not task.is_group]
-    done = [task for task in closed if task not in dropped and not task.is_group]
+def take_as_done(plan: Plan, beads: Mapping[Task, Bead]) -> list[Task]:
+    """The tasks to mark, which from now on count as marked. Work that was dropped is not done, so it is not one."""
+    unmarked = [task for task in plan.tasks if task in beads and not task.is_group and task.state not in FINISHED]
+    dropped = [task for task in unmarked if beads[task].verdict == "not done"]
+    done = [task for task in unmarked if beads[task].verdict not in (None, "not done")]
     plan.warn_of_all(dropped, "these were closed without being done, so they are not marked")
     plan.warn_of_all([task for task in done if not task.ticks], "these are done, and have no box or status to mark")
-    if not dry_run:
-        _write((tick for task in done for tick in task.ticks), source.texts)
-    return sum(bool(task.ticks) for task in done)
+    for task in (markable := [task for task in done if task.ticks]):
+        task.state = "done"
+    return markable
 
 
-def _write(ticks: Iterable[Tick], as_read: Mapping[str, str]) -> None:
+def write_ticks(ticks: Iterable[Tick], as_read: Mapping[str, str]) -> None:
+    """`as_read` has the text of each file that the ticks were found in."""
     by_path: dict[str, list[Tick]] = {}
     for tick in ticks:
         by_path.setdefault(tick.path, []).append(tick)

@@ -46,8 +46,8 @@ def planned_lines(planned: Planned, source: str, *, dry_run: bool) -> list[str]:
 def _by_epic(ids: list[str], parents: dict[str, str | None], sizes: Counter[str | None]) -> list[str]:
     """An epic of the plan stands for its unfinished tasks where all of them are meant."""
     meant = Counter(parents.get(bead_id) for bead_id in ids)
-    whole = {parent: parent for parent, count in meant.items() if parent in parents and 1 < count == sizes[parent]}
-    return list(dict.fromkeys(whole.get(parents.get(bead_id)) or bead_id for bead_id in ids))
+    whole = {parent for parent, count in meant.items() if parent in parents and 1 < count == sizes[parent]}
+    return list(dict.fromkeys(str(parents[one]) if parents.get(one) in whole else one for one in ids))
 
 
 def _depth(bead_id: str, parents: dict[str, str | None]) -> int:

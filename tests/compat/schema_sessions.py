@@ -267,7 +267,23 @@ gate check
 gate resolve {last}
 """
 
+PLANS = """
+create --graph graph.json --dry-run
+create --graph graph.json
+formula list
+mol pour ship
+mol wisp ship
+create Epic --id t-e -t epic
+plan plan.md --parent t-e
+mol progress t-e
+mol current t-e
+swarm validate t-e
+swarm status t-e
+lint
+"""
+
 SESSIONS = {
+    "plans": PLANS,
     "habits": HABITS,
     "running": RUNNING,
     "delivery": DELIVERY,

@@ -102,10 +102,17 @@ def test_long_text_comes_back_unchanged_from_a_file_and_from_stdin(world, words,
 
 
 def test_what_is_not_supported_says_so_and_names_a_way_that_exists(repo):
-    commands = "sql vc branch diff backup bootstrap federation repo mol formula cook swarm merge-slot ship mail"
+    commands = "sql vc branch diff backup bootstrap federation repo cook merge-slot ship mail"
     commands += " compact gc flatten jira linear github gitlab ado notion edit create-form"
     flags = "--global list,init --server-host h,list --repo x,ready --mol x,ready --gated,show x --as-of y,list --watch"
-    for words in (*commands.split(), *flags.split(","), "close x --continue", "create --graph x", "dolt remote add -v"):
+    for words in (
+        *commands.split(),
+        *flags.split(","),
+        "close x --continue",
+        "mol bond",
+        "swarm list",
+        "dolt remote add -v",
+    ):
         error = repo.fails(*words.split())
         assert error["code"] == "unsupported" and error["hint"], words
         assert all(table.load(name) for name in re.findall(r"`bd ([a-z]+)", error["hint"])), words

@@ -41,7 +41,7 @@ def test_the_python_example_runs(repo, monkeypatch):
 
 
 def test_the_samples_in_contributing_are_all_that_their_features_need(repo, tmp_path):
-    command, rule, host = blocks("CONTRIBUTING.md", "python")
+    command, rule, host, reader = blocks("CONTRIBUTING.md", "python")
     source = tmp_path / "source"
     for folder in ("bd", "workflows", "skills"):
         shutil.copytree(PROJECT / folder, source / folder)
@@ -59,6 +59,9 @@ def test_the_samples_in_contributing_are_all_that_their_features_need(repo, tmp_
     (source / "bd/cli/commands/rename.py").write_text(command, encoding="utf-8")
     add_row("bd/workflow/evidence.py", "RULES", rule)
     add_row("bd/hosts/table.py", "HOSTS", host)
+    (source / "bd/plans/formats/chores.py").write_text(reader, encoding="utf-8")
+    add_row("bd/plans/formats/table.py", "OWN", "from bd.plans.formats import chores\n")
+    add_row("bd/plans/formats/table.py", "FORMATS", 'Format("chores", "chores", chores.fits, chores.read),\n')
     repo.write(".beads/workflows/tune.md", "---\nsummary: A\nfirst_action: B\nevidence: [measurement]\n---\nC")
     bead = repo.create("Slow")
 
@@ -70,6 +73,10 @@ def test_the_samples_in_contributing_are_all_that_their_features_need(repo, tmp_
     assert "verified: measurement" in bd("close", bead)
     bd("setup", "acme")
     assert "bd host-hook acme" in (repo.path / ".acme/settings.json").read_text(encoding="utf-8")
+    repo.write("c.json", '{"chores": [{"name": "Sweep", "done": false}, {"name": "Mop", "done": false}]}')
+    bd("close", re.search(r"(\S+) P2 task  Sweep", bd("plan", "c.json"))[1])
+    assert "1 task to do" in bd("plan", "c.json", "--write-back")
+    assert '"Sweep", "done": true' in (repo.path / "c.json").read_text(encoding="utf-8")
 
 
 def test_the_sample_event_and_config_are_valid():
