@@ -123,7 +123,8 @@ def standing(ctx: Context) -> list[Reservation]:
 
 def reserved_by_others(ctx: Context, path: str) -> list[Reservation]:
     """Other agents' reservations that cover `path`, which is absolute or counts from the repository's root."""
-    others = [one for one in standing(ctx) if not one.holder.same_as(ctx.agent)]
+    own_bead = ctx.env.get("BEADS_BEAD")  # what was reserved for it is for the agent that a run gives it to
+    others = [one for one in standing(ctx) if not one.holder.same_as(ctx.agent) and one.bead != own_bead]
     # Through a link, an edit changes the file at its other end.
     forms = {path, os.path.realpath(path) if os.path.isabs(path) else path} if others else ()
     places = [place for form in forms if (place := scopes.within_repository(ctx.workspace, form))]

@@ -78,6 +78,7 @@ def listed(ctx: Context, status: Sequence[str] | None = None) -> Page:
 
 def respond(ctx: Context, bead_id: str, response: str) -> Bead:
     """Work that was set aside is freed, with all its attempts. A bead that is only a question is closed."""
+    _require_person(ctx)
     comment = RESPONSE + required_text("the response", response)
     with transaction(ctx) as tx:
         bead = _unfinished(tx, bead_id)
@@ -94,6 +95,7 @@ def respond(ctx: Context, bead_id: str, response: str) -> Bead:
 
 
 def dismiss(ctx: Context, bead_id: str, reason: str = "") -> Bead:
+    _require_person(ctx)
     bead = _unfinished(ctx, bead_id)
     _close(ctx, bead, f"{_DISMISSED}: {reason}" if reason.strip() else _DISMISSED)
     network.publish(ctx)
@@ -116,6 +118,11 @@ def counts(ctx: Context) -> Counts:
     closed = [bead for bead in beads if bead.status == "closed"]
     dismissed = sum(bead.close_reason.startswith(_DISMISSED) for bead in closed)
     return Counts(len(beads), len(beads) - len(closed), len(closed) - dismissed, dismissed)
+
+
+def _require_person(ctx: Context) -> None:
+    if ctx.env.get("BEADS_BEAD"):
+        raise Refused("an agent of `bd run` cannot answer for a person", hint="Leave the question, and exit.")
 
 
 def _unfinished(ctx: Context, bead_id: str) -> Bead:

@@ -24,7 +24,7 @@ SECTIONS = {
     ),
     "Choose how to work": ("route", "step", "mode", "workflow", "skill", "prime"),
     "Learn": ("remember", "memories", "reflect", "patterns", "evolve"),
-    "Share with other agents": ("human", "agent", "slot", "worktree"),
+    "Share with other agents": ("run", "human", "agent", "slot", "worktree"),
     "Set up and maintain": ("init", "setup", "gates", "config", "import", "export", "audit", "doctor", "redact", "mcp"),
 }
 ALIASES = {"new": "create", "view": "show", "done": "close", "stats": "status", "daemons": "daemon"}

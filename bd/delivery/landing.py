@@ -23,6 +23,7 @@ from bd.workflow.runner import Watch
 from bd.workflow.scratch import Scratch, SetupFailed
 
 _MOST_RACES = 12
+OUTRACED = f"moved {_MOST_RACES} times while it was being checked; try again"
 _NAMED_FILES = 10
 
 
@@ -91,11 +92,7 @@ class Lander:
                 return [later[1:]]
             time.sleep(random.uniform(0, min(0.05 * 2**race, 2)))
         for parcel in batch:
-            self._end(
-                parcel,
-                "refused",
-                f"{self._target.name} moved {_MOST_RACES} times while it was being checked; try again",
-            )
+            self._end(parcel, "refused", f"{self._target.name} {OUTRACED}")
         return []
 
     def _apply(self, batch: list[Parcel]) -> tuple[list[tuple[Parcel, str]], list[Parcel], Conflict | None]:

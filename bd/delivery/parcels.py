@@ -15,6 +15,7 @@ from bd.git.changes import Changes, changes_between
 from bd.git.objects import files_in
 from bd.git.run import Git
 from bd.git.worktrees import draft_commit, is_ancestor, list_worktrees
+from bd.model.attempts import under_way
 from bd.model.bead import Bead
 from bd.model.config import Config
 from bd.model.delivery import has_code, recorded
@@ -94,6 +95,8 @@ class Packer:
         """Raises `Held`."""
         if bead.status != "closed":
             raise Held("refused", f"it is {bead.status}; close it first")
+        if attempt := under_way(bead, self._ctx.now()):
+            raise Held("waiting", f"{attempt.agent} is still at work on it, and its run will land it")
         if not has_code(bead):
             raise Held(
                 "no_code",

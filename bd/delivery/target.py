@@ -176,8 +176,13 @@ def one_at_a_time(ctx: Context, job: str) -> Iterator[None]:
     """In this clone. It is not the write lock, so the tracker can be used meanwhile, and it ends with its process."""
     from bd.ledger.lock import long_lock
 
+    with long_lock(os.path.join(require_own_clone(ctx), f"{job}.lock")):
+        yield
+
+
+def require_own_clone(ctx: Context) -> str:
+    """Returns the clone's home, which a sandbox may have shut."""
     ctx.require_writable()
     if ctx.home is None or ctx.home != ctx.workspace.usual_home:
         raise Refused("git's directory is read-only here", code="read_only", hint="Run this outside the sandbox.")
-    with long_lock(os.path.join(ctx.home, f"{job}.lock")):
-        yield
+    return ctx.home

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, cast
 
 from bd.learning.memory import times
+from bd.model.attempts import attempts_of, failures
 from bd.model.facts import GateRun, ModeChoice, Route, Step, last_route, mode_name, recorded
 from bd.text.display import one_line
 from bd.text.jsonl import Json
@@ -47,6 +48,8 @@ class Facts(TypedDict, total=False):
     skills_outside_chain: list[str]
     gates: dict[str, GateRuns]
     mode_changes: list[str]
+    attempts: int
+    failures: list[str]
     verdict: str
     waiver: str
     seconds: int
@@ -116,6 +119,8 @@ def gather(bead: Bead) -> Facts:
         "skills_outside_chain": [step.skill for step in recorded(bead, Step) if step.reason],
         "gates": gates,
         "mode_changes": [f"{one.previous} -> {one.mode}" for one in recorded(bead, ModeChoice) if one.previous],
+        "attempts": sum(attempt.stage == "began" for attempt in attempts_of(bead)),
+        "failures": [one_line(reason, _REQUEST_CHARACTERS) for reason in failures(bead, ever=True)],
         "verdict": bead.verdict,
         "waiver": one_line(redact(bead.proof.get("waiver") or ""), _REQUEST_CHARACTERS),
         "seconds": max(ended - began, 0) // SECOND if began and ended else None,
@@ -130,6 +135,8 @@ def _improvements_shown_by(facts: Facts) -> Iterator[Improvement]:
             ending = "before passing" if tally["passed"] else "and did not pass in the end"
             topic = f"gate {gate}" if tally["failures"] > 1 else ""
             yield Improvement(f"{gate} failed {times(tally['failures'])} {ending}", topic)
+    if failed := facts.get("failures"):
+        yield Improvement(f"unattended, it failed {times(len(failed))}, last: {one_line(failed[-1], 200)}")
     if waiver := facts.get("waiver"):
         yield Improvement(f"evidence was waived: {waiver}", "waiver")
     if len(changes := facts.get("mode_changes", [])) > 2:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from bd.model.bead import Bead
 from bd.model.delivery import LANDING
+from bd.model.facts import mode_name
 from bd.text.jsonl import Json
 from bd.text.times import SECOND, parse_time
 
@@ -17,16 +18,18 @@ _LONGEST_JUDGING = 600  # seconds for which a run is trusted to be alive after i
 
 
 class Attempt(NamedTuple):
-    """One step of an attempt, which `began` in `mode` with `seconds` to use. `said` are the agent's last words.
+    """One step of an attempt, which `began` in `mode`, with `seconds` to use, as one of at `most` so many.
 
     `stalled`: it is closed, and its run cannot land it. An `uncounted` attempt failed through no fault of the bead,
     and `refunded` says so of all before it. `voids` has the times of approvals that do not count.
+    `said` are the agent's last words.
     """
 
     stage: Stage = "began"
     run: str = ""
     agent: str = ""
     mode: str = ""
+    most: int = 0
     reason: str = ""
     said: str = ""
     log: str = ""
@@ -71,6 +74,26 @@ def facts_since_attempt(bead: Bead, kind: str) -> list[Json]:
     facts = bead.facts()
     last = max((place for place, fact in enumerate(facts) if fact["kind"] == ATTEMPT), default=-1)
     return [fact for fact in facts[last + 1 :] if fact["kind"] == kind]
+
+
+def approvals_since_attempt(bead: Bead) -> list[str]:
+    """Their times."""
+    return [fact["at"] for fact in facts_since_attempt(bead, "review") if fact.get("action") == "approved"]
+
+
+def first_mode(bead: Bead) -> str:
+    """The mode of the first attempt since a person last had the bead."""
+    mode = None
+    for fact in bead.facts():
+        if fact["kind"] == ATTEMPT and fact.get("stage") == "began" and mode is None:
+            mode = str(fact.get("mode", ""))
+        elif fact["kind"] == SET_ASIDE:
+            mode = None
+    return (mode_name(bead) or "") if mode is None else mode
+
+
+def was_refunded(bead: Bead) -> bool:
+    return any(fact.get("stage") == "refunded" for fact in bead.facts(ATTEMPT))
 
 
 def why_set_aside(bead: Bead) -> str:

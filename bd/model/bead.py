@@ -160,8 +160,9 @@ class Bead:
     def last_answer(self, change: str) -> Json:
         """The last approval or rejection of a change, as stored. One who went on to take or close the bead has none."""
         authors = (self.proof.get("closed_by"), self.detail.get("last_claim", {}).get("assignee"))
+        void = {at for attempt in self.facts("attempt") for at in attempt.get("voids", ())}  # by an agent of `bd run`
         for fact in reversed(self.facts("review")):
-            approves = fact.get("action") == "approved" and fact["actor"] not in authors
+            approves = fact.get("action") == "approved" and fact["actor"] not in authors and fact["at"] not in void
             if fact.get("change") == change and (approves or fact.get("action") == "rejected"):
                 return fact
         return {}

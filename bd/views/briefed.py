@@ -21,7 +21,8 @@ _TEXT_CHARACTERS = 1500
 _NOTES = 3
 
 
-def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str]) -> list[str]:
+def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str], *, whole: bool = False) -> list[str]:
+    """With `whole`, long texts are not cut, and a failed landing is left for the caller to explain."""
     bead = briefing.bead
     notes = [note for note in notes_beside_handoff(bead) if note.kind != MODE_NOTE][-_NOTES:]
     comments = [c for c in bead.comments[-1:] if not c["text"].startswith(NOT_LANDED)]
@@ -38,11 +39,11 @@ def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str]) 
         "Rejected in review": [
             line for one in standing_rejections(bead) for line in f"[{one_line(one.actor)}] {one.text}".splitlines()
         ],
-        "Did not land": failure.reason.splitlines() if (failure := failed_landing(bead)) else [],
+        "Did not land": failure.reason.splitlines() if (failure := failed_landing(bead)) and not whole else [],
         "Source": [one_line(source)] if (source := _source(bead)) else [],
-        "Description": _clipped(bead, bead.description),
-        "Design": _clipped(bead, bead.design),
-        "Acceptance": _clipped(bead, bead.acceptance_criteria),
+        "Description": _clipped(bead, bead.description, whole),
+        "Design": _clipped(bead, bead.design, whole),
+        "Acceptance": _clipped(bead, bead.acceptance_criteria, whole),
         "Last notes": [f"[{one_line(f'{note.actor} {note.kind}')}] {one_line(note.text, 400)}" for note in notes],
         "Last comment": [f"[{one_line(c['author'])}] {one_line(c['text'], 400)}" for c in comments],
         "Related, closed": [_closed_row(other) for other in briefing.related],
@@ -75,7 +76,9 @@ def _source(bead: Bead) -> str:
     return str(reference if spec and reference.startswith(spec) else spec)
 
 
-def _clipped(bead: Bead, text: str) -> list[str]:
+def _clipped(bead: Bead, text: str, whole: bool) -> list[str]:
+    if whole:
+        return text.splitlines()
     lines = text[:_TEXT_CHARACTERS].splitlines()
     return [*lines, f"… (the rest: bd show {bead.id})"] if len(text) > _TEXT_CHARACTERS else lines
 

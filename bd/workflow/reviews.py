@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bd.errors import InvalidInput, Refused
+from bd.model.attempts import under_way
 from bd.model.bead import Bead, beyond_the_change
 from bd.model.doubt import Doubt
 from bd.model.review import answer_to, reviews_of
@@ -34,6 +35,9 @@ def require_reviewer(ctx: Context, bead: Bead) -> None:
             "their own with --actor.",
             id=bead.id,
         )
+    if attempt := under_way(bead, ctx.now()):  # the answer may be its own agent's, under any name
+        hint = "Answer once that attempt is over. If its run was killed, `bd run` clears up."
+        raise Refused(f"{attempt.agent} is still at work on {bead.id}", code="own_work", hint=hint, id=bead.id)
 
 
 def is_approved(bead: Bead, digest: str) -> bool:

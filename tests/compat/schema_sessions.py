@@ -255,6 +255,8 @@ human list
 human respond t-a -r 8080
 human dismiss t-b
 human stats
+run --command true --dry-run
+!run --command true | error
 """
 
 HABITS = """

@@ -42,7 +42,7 @@ class Bar:
 
     def _frame(self) -> Table:
         counts = f"{self._done:,}" + (f" of {self._total:,}" if self._total else "")
-        words = (self._last_line() or self._command) if self._log else counts
+        words = (last_line(self._log) or self._command) if self._log else counts
         bar = ProgressBar(self._total or None, self._done, width=20, complete_style="blue", pulse_style="blue")
         frame = Table.grid(padding=(0, 1), expand=True)
         for ratio in (None, None, 1):
@@ -51,9 +51,10 @@ class Bar:
         frame.add_row(text(self.label, "bold", 30), bar, single_line(elapsed, text(words, "dim", 200)))
         return frame
 
-    def _last_line(self) -> str:
-        from bd.workflow.runner import output_tail
 
-        with contextlib.suppress(OSError), open(self._log, "rb") as file:
-            return output_tail(file, window=4096).rpartition("\n")[2]
-        return ""
+def last_line(log: str) -> str:
+    from bd.workflow.runner import output_tail
+
+    with contextlib.suppress(OSError), open(log, "rb") as file:
+        return output_tail(file, window=4096).rpartition("\n")[2]
+    return ""

@@ -1,0 +1,1 @@
+"""The parts of an unattended run: the hosts, their processes, and which bead may start."""
