@@ -29,8 +29,11 @@ class Root(click.Group):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in table.SECTIONS.items():
             with formatter.section(title):
-                commands = ((name, self.get_command(ctx, name) or click.Command(name)) for name in names)
+                everyday = [name for name in names if name not in table.OCCASIONAL]
+                commands = ((name, self.get_command(ctx, name) or click.Command(name)) for name in everyday)
                 formatter.write_dl([(f"{name:9}", found.get_short_help_str(66)) for name, found in commands])
+        with formatter.section("Less often"):
+            formatter.write_text(", ".join(table.OCCASIONAL))
         with formatter.section("Flags for every command"):
             formatter.write_dl(_GLOBAL_FLAGS)
 

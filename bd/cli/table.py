@@ -27,6 +27,11 @@ SECTIONS = {
     "Share with other agents": ("run", "human", "agent", "slot", "worktree"),
     "Set up and maintain": ("init", "setup", "gates", "config", "import", "export", "audit", "doctor", "redact", "mcp"),
 }
+# `bd --help` gives only the names of these, since every line costs an agent context.
+OCCASIONAL = (
+    *("query", "history", "graph", "label", "delete", "restore", "workflow", "patterns", "evolve"),
+    *("slot", "worktree", "import", "export", "redact", "mcp"),
+)
 ALIASES = {"new": "create", "view": "show", "done": "close", "stats": "status", "daemons": "daemon"}
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "commands")

@@ -127,7 +127,7 @@ def test_the_guides_need_no_tracker_and_name_real_commands(world):
 def test_help_is_short_and_every_command_has_its_own(world):
     folder = world.folder("empty")
     overview = folder.bd("--help")
-    assert len(overview.splitlines()) < 85 and "supersede" not in overview and "dolt" not in overview
+    assert len(overview.splitlines()) < 80 and "supersede" not in overview and "dolt" not in overview
     for name in table.names():
         assert f"Usage: bd {name}" in folder.bd(name, "--help")
 
