@@ -130,7 +130,9 @@ def comparable(repo):
     return json.loads(text, object_hook=repeatable)
 
 
-def test_one_story_leaves_the_same_events_through_every_door(world):
+def test_one_story_leaves_the_same_events_through_every_door(world, monkeypatch):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):  # a commit in the second of a claim could be the bead's
+        monkeypatch.setenv(name, "2026-01-01T12:00:00Z")
     told = []
     for door in (through_cli, through_python, through_mcp):
         repo = world.project(door.__name__)
@@ -184,13 +186,16 @@ def nodes(*packages):
                 yield path.relative_to(PROJECT).as_posix(), node
 
 
+# These have fields named `beads` or `records` too.
+RESULTS = ("graph", "web", "pattern", "proposal", "self", "landed", "audit", "incoming")
+
+
 def reaches_the_store(node):
-    """Results have fields named `beads` too, so that one is allowed on the holders listed here and no others."""
     if not isinstance(node, ast.Attribute):
         return False
-    if node.attr == "beads":
-        return ast.unparse(node.value).rpartition(".")[2] not in ("graph", "web", "pattern", "proposal", "self")
-    return node.attr in ("replica", "records", "select")
+    if node.attr in ("beads", "records"):
+        return ast.unparse(node.value).rpartition(".")[2] not in RESULTS
+    return node.attr in ("replica", "select") and ast.unparse(node) != "select.select"
 
 
 def test_front_ends_and_views_leave_the_store_to_the_api():
