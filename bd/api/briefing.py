@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, NotRequired, TypedDict, cast
 from bd.agents.notices import bb_commands as bb_commands
 from bd.agents.notices import notices
 from bd.api import claiming, finding
-from bd.api.shown_json import ShownJson
+from bd.api.shown_shapes import ShownJson
 from bd.errors import NotFound
 from bd.learning.recall import Recalled, RecalledJson, recall_for_bead
 from bd.model.bead import Bead

@@ -19,11 +19,10 @@ from bd.workflow.gate_check import check_gates as check_gates
 from bd.workflow.gates import DetectedGate as DetectedGate
 from bd.workflow.gates import ListedGate as ListedGate
 from bd.workflow.gates import adopt_detected as adopt_detected
-from bd.workflow.gates import gates_by_mode
 from bd.workflow.gates import list_gates as list_gates
 from bd.workflow.gates import set_gate as set_gate
 from bd.workflow.modes import Mode as Mode
-from bd.workflow.modes import find_mode, modes
+from bd.workflow.modes import find_mode, gates_by_mode, modes
 
 
 class Storage(NamedTuple):

@@ -2,38 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypedDict, cast
-
-from bd.model.shapes import Detail, Issue
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from bd.api.reading import Shown
+    from bd.api.shown_shapes import AbsentCode, ClosedJson, ShownJson
     from bd.model.bead import Bead
-    from bd.model.delivery import Code
-    from bd.model.handoff import Handoff
-    from bd.workflow.standing import StandingJson
-
-
-class AbsentCode(TypedDict):
-    """The work of a closed blocker that this checkout lacks."""
-
-    blocker: str
-    branch: str | None
-    commit: str | None
-    uncommitted: bool
-    message: str
-
-
-class ShownJson(Detail, total=False):
-    handoff: Handoff
-    workflow: StandingJson
-    proof: dict[str, Any]
-    absent_code: list[AbsentCode]
-    code: Code
-
-
-class ClosedJson(Issue, total=False):
-    proof: dict[str, Any]
+    from bd.model.shapes import Detail
 
 
 def closed_json(bead: Bead) -> ClosedJson:

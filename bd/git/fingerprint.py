@@ -14,12 +14,13 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from bd.errors import StorageError
 from bd.git.layout import checkout_at
 from bd.git.run import Git
-from bd.text.files import write_atomically
+from bd.text.files import signature, write_atomically
 
 # With no git to say what is ignored, these are taken for tools' output.
 _TOOL_FOLDERS = frozenset(
@@ -41,15 +42,19 @@ class Content(NamedTuple):
 
     @classmethod
     def of(cls, files: dict[str, str]) -> Content:
-        listing = "".join(f"{path}\0{digest}\0" for path, digest in sorted(files.items()))
+        listing = "".join([f"{path}\0{files[path]}\0" for path in sorted(files)])
         return cls(hashlib.sha256(os.fsencode(listing)).hexdigest()[:32], files)
 
     def rewritten_since(self, earlier: Content) -> set[str]:
         """The files that were written, yet are as they were. In between they may have held anything."""
+        if self.marks == earlier.marks:
+            return set()
         same = (path for path, _ in self.files.items() & earlier.files.items())
         return {path for path in same if self.marks.get(path) != earlier.marks.get(path)}
 
     def changed_from(self, earlier: Content) -> list[str]:
+        if self.digest == earlier.digest:
+            return []
         return sorted({path for path, _ in self.files.items() ^ earlier.files.items()})
 
 
@@ -63,7 +68,7 @@ def fingerprint(git: Git, cache_dir: str | None = None, leave_out: Callable[[str
     root = git.directory
     cache_name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16] + ".json"
     cache = os.path.join(cache_dir, cache_name) if cache_dir else None
-    known = _recall(cache) if cache else {}
+    known = _recall(cache, signature(cache)) if cache else {}
     settled_before = time.time_ns() - _SETTLED_NS
     files: dict[str, str] = {}
     settled: dict[str, list[str]] = {}
@@ -71,8 +76,9 @@ def fingerprint(git: Git, cache_dir: str | None = None, leave_out: Callable[[str
     for path, status in source_files(git, leave_out):
         mark = f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}:{status.st_mode}"
         remembered = known.get(path)
-        digest = remembered[1] if remembered and remembered[0] == mark else _digest(os.path.join(root, path), status)
-        if digest:
+        if remembered and remembered[0] == mark:
+            files[path], marks[path], settled[path] = remembered[1], mark, remembered
+        elif digest := _digest(os.path.join(root, path), status):
             files[path], marks[path] = digest, mark
             if max(status.st_mtime_ns, status.st_ctime_ns) < settled_before:
                 settled[path] = [mark, digest]
@@ -92,10 +98,11 @@ def source_files(git: Git, leave_out: Callable[[str], bool] = is_tracker_file) -
     """Each file and link that makes up the content, those of submodules and nested repositories included."""
     checkout = checkout_at(git.directory)
     names = git.names(*_LISTING) if checkout else _walk(git)
-    for name in dict.fromkeys(name.rstrip("/") for name in names):
+    root = os.path.join(git.directory, "")
+    for name in dict.fromkeys([name.rstrip("/") for name in names]):
         if leave_out(name):
             continue
-        path = os.path.join(git.directory, name)
+        path = root + name
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
@@ -142,7 +149,8 @@ def _unreadable(path: str, error: OSError) -> StorageError:
     return StorageError(f"{path} cannot be read ({error.strerror})", hint="Make it readable, or have git ignore it.")
 
 
-def _recall(cache: str) -> dict[str, list[str]]:
+@lru_cache(maxsize=1)  # a close takes a fingerprint before and after each gate
+def _recall(cache: str, _signature: str) -> dict[str, list[str]]:
     try:
         with open(cache, "rb") as file:
             return {path: [mark, digest] for path, (mark, digest) in json.load(file).items()}

@@ -192,7 +192,7 @@ class Git:
 
     def names(self, *args: str) -> list[str]:
         """The paths printed by a command that was given `-z`."""
-        return [os.fsdecode(name) for name in self.output(*args).split(b"\0") if name]
+        return [name for name in os.fsdecode(self.output(*args)).split("\0") if name]
 
 
 def _as_options(settings: list[str]) -> list[str]:

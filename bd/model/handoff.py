@@ -48,10 +48,10 @@ def latest_handoff(bead: Bead) -> Handoff | None:
     return cast("Handoff", facts[-1]) if facts else None
 
 
-def notes_beside_handoff(bead: Bead) -> list[Note]:
-    """The bead's notes, less the one that its latest handoff repeats."""
-    handoff = latest_handoff(bead)
-    return [note for note in bead.note_entries if not (handoff and note.at == handoff["at"] and _is_handoff(note))]
+def notes_beside_handoff(bead: Bead, latest: int = 0) -> list[Note]:
+    """The bead's notes, or the `latest` so many, less the one that its last handoff repeats."""
+    handoff, notes = latest_handoff(bead), bead.note_entries[-latest:]
+    return [note for note in notes if not (handoff and note.at == handoff["at"] and _is_handoff(note))]
 
 
 def _is_handoff(note: Note) -> bool:

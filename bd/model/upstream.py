@@ -6,10 +6,10 @@ import contextlib
 from datetime import datetime
 from typing import Any
 
+from bd.model.vocabulary import STATUSES
 from bd.text.jsonl import Json, parse_json
 from bd.text.times import SECOND, format_time, parse_time
 
-STATUSES = ("open", "in_progress", "blocked", "deferred", "closed", "pinned", "hooked")
 CLOSING_FIELDS = ("closed_at", "close_reason", "closed_by_session")
 DELETION_FIELDS = ("deleted_at", "deleted_by", "delete_reason", "original_type")
 

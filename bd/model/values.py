@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from bd.errors import InvalidInput, LimitExceeded
-from bd.model.upstream import STATUSES
-from bd.model.vocabulary import TYPE_ALIASES, TYPES
+from bd.model.vocabulary import STATUSES, TYPE_ALIASES, TYPES
 from bd.text import limits
 from bd.text.jsonl import Json, compact, depth, parse_json
 from bd.text.times import format_time, parse_deadline, parse_when

@@ -22,6 +22,7 @@ TYPE_ALIASES = {
 INFRASTRUCTURE_TYPES = ("agent", "role", "rig", "message")
 NOT_WORK_TYPES = (*INFRASTRUCTURE_TYPES, "merge-request", "gate", "molecule", "note")
 
+STATUSES = ("open", "in_progress", "blocked", "deferred", "closed", "pinned", "hooked")
 # A bead in any other status is live: it can block, and be blocked.
 SETTLED_STATUSES = ("closed", "pinned", "tombstone")
 

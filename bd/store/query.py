@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bd.errors import InvalidInput
 from bd.model import values
 from bd.model.expression import Comparison, Junction, Node, parse
-from bd.model.upstream import STATUSES
+from bd.model.vocabulary import STATUSES
 from bd.store.beads import LAST_CHARACTER
 from bd.store.selection import (
     LABELLED,

@@ -6,6 +6,7 @@ import codecs
 import json
 import math
 from collections.abc import Iterator
+from json.encoder import encode_basestring
 from typing import Any
 
 from bd.text import limits
@@ -15,7 +16,21 @@ Json = dict[str, Any]
 
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 canonical = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
-indented = json.JSONEncoder(ensure_ascii=False, indent=2, check_circular=False).encode
+
+
+def indented(value: Any, margin: str = "\n") -> str:
+    """What `json.dumps` gives with `indent=2`. An indent turns its C code off, which adds 13% to `bd ready --json`."""
+    inner = margin + "  "
+    if isinstance(value, dict) and value:
+        items = [
+            f"{encode_basestring(key if isinstance(key, str) else compact(key))}: "
+            + (encode_basestring(item) if type(item) is str else indented(item, inner))
+            for key, item in value.items()
+        ]
+        return "{" + inner + f",{inner}".join(items) + margin + "}"
+    if isinstance(value, (list, tuple)) and value:
+        return "[" + inner + f",{inner}".join([indented(item, inner) for item in value]) + margin + "]"
+    return str(value) if type(value) is int else compact(value)
 
 
 def _finite(text: str) -> float:

@@ -1,12 +1,16 @@
 """Beads with what surrounds them, in upstream's JSON shapes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from bd.model.bead import Bead
-from bd.model.shapes import Detail, Linked, Row
 from bd.model.vocabulary import PARENT
 from bd.tracker.context import Context
+
+if TYPE_CHECKING:
+    from bd.model.shapes import Detail, Linked, Row
 
 
 def rows(ctx: Context, beads: Sequence[Bead], *, edges: bool = True) -> list[Row]:

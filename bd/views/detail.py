@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bd.api.reading import Shown
 
 LOOP = ("read", "work", "write", "verify", "close")
+_MOST_ENTRIES = 30
 Entry = tuple[str, str, str]  # its time, who wrote it and as what, its text
 
 
@@ -79,18 +80,18 @@ def long_texts(bead: Bead) -> dict[str, str]:
     return {name: text for name, text in texts.items() if text}
 
 
-def notes(bead: Bead) -> list[Entry]:
-    """Without the note that repeats the handoff which is shown first."""
+def notes(bead: Bead, latest: int = 0) -> list[Entry]:
+    """Without the note that repeats the handoff which is shown first. A `latest` of 0 gives all."""
     if not bead.note_entries:
         return []
     from bd.model.handoff import notes_beside_handoff
 
-    entries = notes_beside_handoff(bead)
+    entries = notes_beside_handoff(bead, latest)
     return [(local_text(note.at), f"{note.actor} {note.kind}".strip(), note.text) for note in entries]
 
 
-def comments(bead: Bead) -> list[Entry]:
-    return [(local_text(entry["created_at"]), entry["author"], entry["text"]) for entry in bead.comments]
+def comments(bead: Bead, latest: int = 0) -> list[Entry]:
+    return [(local_text(entry["created_at"]), entry["author"], entry["text"]) for entry in bead.comments[-latest:]]
 
 
 def entry_lines(entries: list[Entry], indent: str = "  ") -> list[str]:
@@ -111,9 +112,11 @@ def commented_lines(beads: Sequence[Bead], *, long: bool) -> list[str]:
 
 
 class Sheet:
-    """`links` has what the bead depends on, and what depends on it."""
+    """`links` has what the bead depends on, and what depends on it. Only a `long` sheet has all of a long history."""
 
-    def __init__(self, shown: Shown, blockers: list[str], links: Sequence[list[tuple[Bead, str]]]) -> None:
+    def __init__(
+        self, shown: Shown, blockers: list[str], links: Sequence[list[tuple[Bead, str]]], *, long: bool = False
+    ) -> None:
         self.bead = bead = shown.bead
         self.handoff = handoff_lines(bead)
         self.standing = shown.standing
@@ -124,7 +127,12 @@ class Sheet:
             self.fields["Code"] = one_line(str(shown.code))
         if bead.blocked:
             self.fields["Blocked by"] = named_ids(blockers, 20)
-        self.entries = {"Notes": notes(bead), "Comments": comments(bead), "Reviews": review_entries(bead)}
+        most = 0 if long else _MOST_ENTRIES
+        self.entries = {"Notes": notes(bead, most), "Comments": comments(bead, most), "Reviews": review_entries(bead)}
+        counts = {"note": len(bead.note_entries), "comment": len(bead.comments)}
+        for noun, count in counts.items():
+            if most and count > most:
+                self.fields[f"Earlier {noun}s"] = f"{count - most:,} more; `bd show {bead.id} --long` has all"
         self.links = dict(zip(("Depends on", "Dependents"), links, strict=True))
 
     def lines(self) -> list[str]:

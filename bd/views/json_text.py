@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import json
 import re
 from typing import Any
 
+from bd.text.jsonl import indented
+
 SCHEMA_VERSION = 1
+_SCALARS = (str, int, float, type(None))
 _LONG_TEXTS = ("description", "design", "acceptance_criteria", "notes", "comments", "metadata", "note_entries")
 
 
 def _plain(value: Any) -> Any:
     """Dicts, lists and scalars only."""
-    if isinstance(value, str | int | float) or value is None:
+    if isinstance(value, _SCALARS):
         return value
     if isinstance(value, dict):
-        return {name: item if type(item) is str else _plain(item) for name, item in value.items()}
+        return {name: item if isinstance(item, _SCALARS) else _plain(item) for name, item in value.items()}
     if hasattr(value, "to_json"):
         return value.to_json()
     if hasattr(value, "_asdict"):
@@ -40,7 +42,7 @@ def json_text(value: object, *, brief: bool = False, versioned: bool = True, env
         data = {"schema_version": SCHEMA_VERSION, "data": data}
     elif versioned and isinstance(data, dict):
         data = data | {"schema_version": SCHEMA_VERSION}
-    text = json.dumps(data, indent=2, ensure_ascii=False)
+    text = indented(data)
     if text.isascii():
         return text
     # JSON leaves these control characters as they are, and a terminal would obey them.

@@ -18,8 +18,7 @@ from bd.text.secrets import redact
 from bd.tracker.config_file import parse_config
 from bd.tracker.context import Context
 from bd.workflow.branch_closes import BranchCloses
-from bd.workflow.gates import gates_by_mode
-from bd.workflow.modes import Mode, modes
+from bd.workflow.modes import Mode, gates_by_mode, modes
 from bd.workflow.quality import is_as_strict
 
 Problem = Literal["unverified", "waived", "gates_changed", "doubted"]

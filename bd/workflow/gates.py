@@ -1,32 +1,13 @@
-"""The project's gates: which there are, and which modes owe them."""
+"""The project's gates: listing, setting and detecting them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from bd.errors import InvalidFile, InvalidInput
+from bd.errors import InvalidInput
 from bd.model.gate import GATE_TIMEOUT, Gate
 from bd.text.jsonl import Json
 from bd.tracker.context import Context
-from bd.workflow.modes import STANDARD_GATES, Mode, find_mode, modes
-
-_CODE_MODES = ("IMPLEMENT", "REFACTOR")
-
-
-def gates_by_mode(ctx: Context, known: Mapping[str, Mode]) -> dict[str, list[str]]:
-    """Each mode's gates. One that nothing places goes to IMPLEMENT and REFACTOR, so that none is silently idle."""
-    owed = {name: list(mode.gates) for name, mode in known.items()}
-    placed = {gate for gates in owed.values() for gate in gates}
-    for gate, spec in ctx.config.all_gates.items():
-        for name in [name.upper() for name in spec.modes] or (() if gate in placed else _CODE_MODES):
-            if name not in owed:
-                raise InvalidFile(
-                    ctx.workspace.display(ctx.workspace.config_path),
-                    f"gates.{gate}.modes: there is no mode {name}",
-                    hint=f"The modes are {', '.join(known)}.",
-                )
-            if gate not in owed[name]:
-                owed[name].append(gate)
-    return owed
+from bd.workflow.modes import STANDARD_GATES, find_mode, gates_by_mode, modes
 
 
 class ListedGate(NamedTuple):

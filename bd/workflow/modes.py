@@ -1,9 +1,10 @@
 """The modes of work. Each is a file in `workflows/`, which a project can override or add to."""
 
 import os
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bd.errors import InvalidInput
+from bd.errors import InvalidFile, InvalidInput
 from bd.git.layout import children
 from bd.model.bead import Bead
 from bd.model.facts import chosen_mode
@@ -14,6 +15,7 @@ from bd.workflow.evidence import RULES
 
 MODES = ("TRIAGE", "DEBUG", "RESEARCH", "DESIGN", "IMPLEMENT", "REVIEW", "REFACTOR", "PLAN")
 STANDARD_GATES = ("typecheck", "lint", "test")
+_CODE_MODES = ("IMPLEMENT", "REFACTOR")
 
 
 class Mode(NamedTuple):
@@ -71,6 +73,23 @@ def find_mode(ctx: Context | None, name: str) -> Mode:
     raise InvalidInput(
         f"there is no mode {name!r}", hint=f"Choose one of {', '.join(known)}, or add it in .beads/workflows/."
     )
+
+
+def gates_by_mode(ctx: Context, known: Mapping[str, Mode]) -> dict[str, list[str]]:
+    """Each mode's gates. One that nothing places goes to IMPLEMENT and REFACTOR, so that none is silently idle."""
+    owed = {name: list(mode.gates) for name, mode in known.items()}
+    placed = {gate for gates in owed.values() for gate in gates}
+    for gate, spec in ctx.config.all_gates.items():
+        for name in [name.upper() for name in spec.modes] or (() if gate in placed else _CODE_MODES):
+            if name not in owed:
+                raise InvalidFile(
+                    ctx.workspace.display(ctx.workspace.config_path),
+                    f"gates.{gate}.modes: there is no mode {name}",
+                    hint=f"The modes are {', '.join(known)}.",
+                )
+            if gate not in owed[name]:
+                owed[name].append(gate)
+    return owed
 
 
 def is_enforced(ctx: Context, bead: Bead) -> bool:

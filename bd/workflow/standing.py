@@ -14,8 +14,7 @@ from bd.model.vocabulary import MODE_NOTE
 from bd.text.jsonl import Json
 from bd.tracker.context import Context
 from bd.workflow.evidence import Item, judge
-from bd.workflow.gates import gates_by_mode
-from bd.workflow.modes import Mode, is_enforced, modes
+from bd.workflow.modes import Mode, gates_by_mode, is_enforced, modes
 
 QUALITY_CHECKS = ("security", "completeness", "clarity")
 RED_THEN_GREEN = "passed (red, then green)"

@@ -15,8 +15,7 @@ from bd.tracker import leases
 from bd.tracker.context import Context
 from bd.tracker.transaction import Transaction
 from bd.workflow.checkout import WorkingCopy
-from bd.workflow.gates import gates_by_mode
-from bd.workflow.modes import Mode, is_enforced, modes
+from bd.workflow.modes import Mode, gates_by_mode, is_enforced, modes
 
 
 def stage_baseline(tx: Transaction, copy: WorkingCopy, bead: Bead) -> None:

@@ -4,7 +4,8 @@ from typing import NotRequired, TypedDict
 
 from bd.api import finding, finishing, reading
 from bd.api.finishing import Closed, Closing
-from bd.api.shown_json import ClosedJson, closed_json
+from bd.api.shown_json import closed_json
+from bd.api.shown_shapes import ClosedJson
 from bd.cli.app import App
 from bd.cli.declaring import bead_argument, declare, option, switch
 from bd.cli.input import long_text

@@ -12,7 +12,7 @@ from bd.model.vocabulary import PARENT
 from bd.views.words import row
 
 if TYPE_CHECKING:
-    from bd.api.shown_json import ShownJson
+    from bd.api.shown_shapes import ShownJson
     from bd.model.shapes import Linked
     from bd.views.detail import Sheet
 
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     switch("--current", help="The bead that you hold, else the last that you touched."),
     switch("--short", help="One line for each bead."),
     switch("--children", help="Only its children."),
-    *ignored("--long", "--include-dependents", "--include-comments", "--local-time"),
+    switch("--long", help="Every note and comment, not only the latest 30."),
+    *ignored("--include-dependents", "--include-comments", "--local-time"),
 )
 def command(
-    app: App, ids: tuple[str, ...], more_ids: tuple[str, ...], current: bool, short: bool, children: bool
+    app: App, ids: tuple[str, ...], more_ids: tuple[str, ...], current: bool, short: bool, children: bool, long: bool
 ) -> list[ShownJson] | dict[str, list[Linked]] | None:
     """Show beads in full, with what each still owes."""
     ctx, wanted = app.ctx, [*ids, *more_ids]
@@ -47,17 +48,18 @@ def command(
     elif app.terminal:
         from bd.views.terminal.detail import details_view
 
-        app.draw(details_view([_sheet(ctx, bead) for bead in beads]))
+        app.draw(details_view([_sheet(ctx, bead, long) for bead in beads]))
     else:
-        app.say("\n\n".join("\n".join(_sheet(ctx, bead).lines()) for bead in beads))
+        app.say("\n\n".join("\n".join(_sheet(ctx, bead, long).lines()) for bead in beads))
     return None
 
 
-def _sheet(ctx: opening.Context, bead: Bead) -> Sheet:
+def _sheet(ctx: opening.Context, bead: Bead, long: bool) -> Sheet:
     from bd.views.detail import Sheet
 
     blockers = reading.blockers_of(ctx, [bead])[bead.id] if bead.blocked else []
-    return Sheet(Shown(ctx, bead), blockers, (reading.links(ctx, bead.id, "down"), reading.links(ctx, bead.id, "up")))
+    links = reading.links(ctx, bead.id, "down"), reading.links(ctx, bead.id, "up")
+    return Sheet(Shown(ctx, bead), blockers, links, long=long)
 
 
 def _children(app: App, beads: list[Bead]) -> dict[str, list[Linked]]:
