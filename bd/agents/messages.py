@@ -106,6 +106,15 @@ def pending(ctx: Context, name: str | None) -> list[Message]:
     return _newest_first(ctx.records.list(SPACE, tag=_PENDING + name))
 
 
+def count_pending(ctx: Context) -> int:
+    return ctx.records.count(SPACE, tag=_PENDING + ctx.actor)
+
+
+def awaiting_ack(ctx: Context, limit: int) -> list[Message]:
+    """This agent's, the newest first."""
+    return _newest_first(ctx.records.list_where(SPACE, _PENDING + ctx.actor, "category", _NEED_ACK, limit))
+
+
 def inbox(
     ctx: Context, *, state: str | None = None, bead: str | None = None, limit: int = INBOX_LIMIT
 ) -> list[Message]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from bd.tracker.context import Context
 
 _MOST_SHOWN = 5
+_MOST_LOOKED_AT = 100  # messages, so that a neglected inbox does not slow `bd ready` down
 
 
 class Notice(NamedTuple):
@@ -55,17 +56,17 @@ def _lost_reservations(ctx: "Context") -> Iterator[Notice]:
 def _mail(ctx: "Context") -> Iterator[Notice]:
     from bd.agents import messages
 
-    waiting = messages.pending(ctx, ctx.actor)
-    beads = {bead.id: bead for bead in ctx.beads.load({message.bead for message in waiting})}
+    urgent = messages.awaiting_ack(ctx, _MOST_LOOKED_AT)
+    beads = ctx.beads.load({message.bead for message in urgent if message.category == "HANDOFF"})
     # A handoff has done its job once anyone has picked the bead up.
-    taken = {bead.id for bead in beads.values() if bead.status == "closed"}
-    claimed = {bead.id: bead.claim.since for bead in beads.values() if bead.claim}
-    waiting = [
+    taken = {bead.id for bead in beads if bead.status == "closed"}
+    claimed = {bead.id: bead.claim.since for bead in beads if bead.claim}
+    spent = [
         one
-        for one in waiting
-        if one.category != "HANDOFF" or not (one.bead in taken or claimed.get(one.bead, 0) > one.created)
+        for one in urgent
+        if one.category == "HANDOFF" and (one.bead in taken or claimed.get(one.bead, 0) > one.created)
     ]
-    shown = [one for one in waiting if one.requires_ack][:_MOST_SHOWN]
+    shown = [one for one in urgent if one not in spent][:_MOST_SHOWN]
     for one in shown:
         command = f"bd agent {'read' if one.state == 'unread' else 'ack'} {one.id}"
         subject = one_line(one.subject, 80).rstrip(".")
@@ -73,7 +74,7 @@ def _mail(ctx: "Context") -> Iterator[Notice]:
             yield Notice("handoff", one.bead, f"{one.sender} handed you {one.bead}: {subject}", command)
         else:
             yield Notice("message", one.bead, f"{one.sender} is blocked on {one.bead}: {subject}", command)
-    if rest := len(waiting) - len(shown):
+    if rest := messages.count_pending(ctx) - len(spent) - len(shown):
         yield Notice(
             "message", "", f"You have {counted(rest, 'more message' if shown else 'message')}", "bd agent inbox"
         )

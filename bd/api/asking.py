@@ -43,7 +43,7 @@ class Waiting(NamedTuple):
 
 def waiting(ctx: Context) -> list[Waiting]:
     """The unfinished beads that wait for a person, the most urgent first."""
-    return [described(ctx, bead) for bead in ctx.select(labels=[HUMAN]).unfinished().page()]
+    return [described(ctx, bead) for bead in ctx.select().unfinished_with_rare_label(HUMAN).page()]
 
 
 def described(ctx: Context, bead: Bead) -> Waiting:

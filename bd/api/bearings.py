@@ -62,7 +62,7 @@ def claimed_here_by_name(ctx: Context) -> dict[str, str]:
 
 
 def _questions(ctx: Context) -> list[str]:
-    if not (page := ctx.select(labels=[HUMAN]).unfinished().page(limit=_QUESTIONS)):
+    if not (page := ctx.select().unfinished_with_rare_label(HUMAN).page(limit=_QUESTIONS)):
         return []
     named = ", ".join(bead.id for bead in page) + (
         f" and {page.total - len(page)} more" if page.total > len(page) else ""

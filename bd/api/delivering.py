@@ -135,9 +135,10 @@ class _Run:
     def _candidates(self) -> list[Bead]:
         """With those that a killed landing, or a merge by hand, has left a worktree or an open record for."""
         ctx = self._ctx
-        closed = [bead for bead in ctx.select().closed().beads() if has_code(bead)]
-        found = CodeFinder(ctx, self._target).find(closed)
         with_worktree = {made.bead for made in made_here(ctx).values()}
+        wanted = dict.fromkeys([*ctx.select().maybe_unlanded().ids(), *sorted(with_worktree)])
+        closed = [bead for bead in ctx.beads.load(wanted) if has_code(bead)]
+        found = CodeFinder(ctx, self._target).find(closed)
 
         def is_due(bead: Bead) -> bool:
             code = found[bead.id]

@@ -47,11 +47,11 @@ def check(ctx: Context, *, sync: bool = True) -> list[Duty]:
 
 def _landing_duties(ctx: Context) -> list[Duty]:
     """Only where landing is in use, and for what this agent could land now."""
-    from bd.model.delivery import has_code, recorded, work_branch
+    from bd.model.delivery import recorded, work_branch
 
     is_expected = bool(ctx.config.text("land.target"))
-    closed = ctx.select(status="closed", assignee=[ctx.actor]).page(limit=_RECENT_CLOSES, sort="closed")
-    mine = [bead for bead in closed if has_code(bead) and bead.last_claim and bead.last_claim.holder.same_as(ctx.agent)]
+    closed = ctx.select(assignee=[ctx.actor]).maybe_unlanded().page(limit=_RECENT_CLOSES, sort="closed")
+    mine = [bead for bead in closed if bead.last_claim and bead.last_claim.holder.same_as(ctx.agent)]
     due = [bead for bead in mine if (is_expected or work_branch(bead)) and not recorded(bead, "proposed")]
     if not due or ctx.env.get("BEADS_BEAD"):  # `bd run` lands its agents' work by itself
         return []

@@ -23,6 +23,6 @@ def codes(ctx: Context, beads: Sequence[Bead]) -> dict[str, Code]:
 
 def unlanded(ctx: Context, beads: Sequence[Bead] | None = None) -> list[tuple[Bead, Code]]:
     """Of these beads, or of all, those that are closed with code which the target lacks."""
-    closed = [bead for bead in (ctx.select().closed().beads() if beads is None else beads) if has_code(bead)]
+    closed = [bead for bead in (ctx.select().maybe_unlanded().beads() if beads is None else beads) if has_code(bead)]
     found = CodeFinder(ctx, Target(ctx)).find(closed)
     return [(bead, found[bead.id]) for bead in closed if found[bead.id].state != "landed"]

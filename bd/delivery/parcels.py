@@ -88,7 +88,7 @@ class Packer:
         self._tip = tip
         self._rules = rules
         self._closes = [
-            other for other in ctx.select(status="closed").page(limit=_RECENT_CLOSES, sort="closed") if has_code(other)
+            other for other in ctx.select().closed().page(limit=_RECENT_CLOSES, sort="closed") if has_code(other)
         ]
 
     def pack(self, bead: Bead) -> Parcel:

@@ -143,11 +143,11 @@ def locate_code(git: Git, base: str | None, uncommitted: list[str]) -> Code:
         branch=current_branch(git),
         commit=head_commit(git),
         uncommitted=bool(uncommitted),
-        files=blob_ids(git, list(islice((path for path in paths if _is_plain(git, path)), WITNESSES))),
+        files=blob_ids(git, list(islice((path for path in paths if is_plain(git, path)), WITNESSES))),
     )
 
 
-def _is_plain(git: Git, path: str) -> bool:
+def is_plain(git: Git, path: str) -> bool:
     full = os.path.join(git.directory, path)
     inside = not os.path.isabs(path) and ".." not in path.split("/") and path.isprintable()
     return inside and (not os.path.lexists(full) or (os.path.isfile(full) and not os.path.islink(full)))
@@ -174,30 +174,6 @@ def merged_commits(git: Git, commits: Iterable[str]) -> set[str]:
         return set()
     beyond = git.output("rev-list", "--stdin", stdin="\n".join([*known, "^HEAD", ""]).encode())
     return known - set(beyond.decode().split())
-
-
-def have_code(git: Git, codes: Sequence[Code]) -> list[bool]:
-    """For each close, whether its code is in this checkout."""
-    merged = merged_commits(git, {code["commit"] for code in codes if code["commit"]})
-    return [_has_code(git, code, code["commit"] in merged) for code in codes]
-
-
-def _has_code(git: Git, code: Code, has_commit: bool) -> bool:
-    if has_commit and not code["uncommitted"]:
-        return True
-    files = {path: blob for path, blob in code["files"].items() if _is_plain(git, path)}
-    if files.items() & blob_ids(git, list(files)).items():
-        return True
-    finds = [f"--find-object={blob}" for blob in files.values() if _OBJECT_ID.fullmatch(blob)]
-    span = f"{code['commit']}..HEAD" if has_commit else "HEAD"
-    if finds and git.line("log", "-1", "--format=%H", *finds, span, "--", *(f":(literal){path}" for path in files)):
-        return True
-    # The files were edited again before they were committed, so only the branch can tell.
-    if not code["uncommitted"] or (code["commit"] and not has_commit):
-        return False
-    later_tips = (tip for tip in branch_tips(git, code["branch"]) if tip != code["commit"])
-    on_branch = code["branch"] == current_branch(git) or bool(merged_commits(git, later_tips))
-    return on_branch and not files.keys().isdisjoint(changed_paths(git, code["commit"]))
 
 
 def worktrees_at(git: Git, commit: str | None) -> list[str]:

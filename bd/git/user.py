@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from bd.git.layout import Checkout
 from bd.git.run import Git, GitError
@@ -11,7 +12,7 @@ from bd.text.jsonl import Json
 _IDENTITY_VARIABLES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME")
 
 
-def config_sources(checkout: Checkout | None, env: dict[str, str]) -> tuple[list[str], str]:
+def config_sources(checkout: Checkout | None, env: Mapping[str, str]) -> tuple[list[str], str]:
     """The files and variables that decide git's configuration, short of included files."""
     home = env.get("HOME") or env.get("USERPROFILE") or ""
     paths = [
@@ -20,9 +21,11 @@ def config_sources(checkout: Checkout | None, env: dict[str, str]) -> tuple[list
         os.path.join(env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git", "config"),
     ]
     if checkout:
-        paths += [os.path.join(checkout.common_dir, "config"), os.path.join(checkout.git_dir, "config.worktree")]
+        paths.append(os.path.join(checkout.common_dir, "config"))
+        # Worktrees without one have the same sources, and so share what is cached.
+        paths += filter(os.path.exists, [os.path.join(checkout.git_dir, "config.worktree")])
     variables = sorted(
-        item for item in env.items() if item[0] in _IDENTITY_VARIABLES or item[0].startswith("GIT_CONFIG")
+        (name, env[name]) for name in env if name in _IDENTITY_VARIABLES or name.startswith("GIT_CONFIG")
     )
     return paths, repr(variables)
 

@@ -85,6 +85,12 @@ def recorded(bead: Bead, outcome: str) -> Landing | None:
     )
 
 
+def may_be_unlanded(bead: Bead) -> bool:
+    """It has code, and no record says that a remote's target has it. Only git can tell of a merge by hand."""
+    done = recorded(bead, "landed")
+    return has_code(bead) and (done is None or done.local)
+
+
 def failed_landing(bead: Bead) -> Landing | None:
     """Why an open bead came back, if that was the last that happened to its code."""
     last = landings(bead)[-1:]

@@ -13,7 +13,7 @@ from bd.text.files import patiently, touch
 from bd.version import __version__
 
 # Raise this when the schema or the fold changes within a release.
-REVISION = 11
+REVISION = 12
 # Each release has its own file, so that two of them on one machine do not keep rebuilding each other's.
 FILE_NAME = f"index-{__version__}-{REVISION}.sqlite3"
 _LOG_BYTES = 1024 * 1024
@@ -57,7 +57,7 @@ CREATE INDEX own_missing ON own (seq) WHERE missing;
 CREATE TABLE beads (
     n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, suffix TEXT, leaf TEXT, title TEXT, status TEXT, priority INT,
     type TEXT, assignee TEXT, created INT, updated INT, closed INT, started INT, due INT, defer INT,
-    active INT, pinned INT, ephemeral INT, template INT, holder TEXT, unconfirmed INT,
+    active INT, pinned INT, ephemeral INT, template INT, holder TEXT, unconfirmed INT, unlanded INT,
     waiting INT NOT NULL DEFAULT 0, blocked INT NOT NULL DEFAULT 0, hidden_until INT);
 CREATE INDEX beads_active ON beads (
     priority, created DESC, id,
@@ -72,6 +72,7 @@ CREATE INDEX beads_of_agents ON beads (type, active) WHERE type = 'agent';
 CREATE INDEX beads_of_gates ON beads (type, active) WHERE type = 'gate';
 CREATE INDEX beads_held ON beads (holder) WHERE holder IS NOT NULL;
 CREATE INDEX beads_unconfirmed ON beads (n) WHERE unconfirmed;
+CREATE INDEX beads_unlanded ON beads (status, assignee, closed DESC) WHERE unlanded;
 CREATE TABLE tallies (key TEXT PRIMARY KEY, beads INT, {_COLUMNS}) WITHOUT ROWID;
 CREATE TRIGGER retally AFTER UPDATE ON beads WHEN ({_OLD}) IS NOT ({_NEW}) BEGIN
     UPDATE tallies SET beads = beads - 1 WHERE key = json_array({_OLD});

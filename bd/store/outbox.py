@@ -104,13 +104,16 @@ class Outbox:
 
     def _inherit_from_removed_worktrees(self) -> None:
         db = self._index.db
-        for (key,) in self._index.rows("SELECT key FROM meta WHERE key > 'open:' AND key < 'open;'"):
-            log_dir = key.removeprefix("open:")
-            if not os.path.isdir(folder := os.path.dirname(log_dir)):
+        sql = "SELECT key FROM meta WHERE key BETWEEN 'open:' AND 'open;' OR key BETWEEN 'hot:' AND 'hot;'"
+        places = (key.partition(":") for (key,) in self._index.rows(sql))
+        for folder in {os.path.dirname(path) if kind == "open" else path for kind, _, path in places}:
+            if not os.path.isdir(folder):
+                log_dir = os.path.join(folder, "log")
                 span = (log_dir, log_dir + "\x7f")
                 db.execute("UPDATE own SET missing = 1 WHERE path BETWEEN ? AND ?", span)
                 db.execute("DELETE FROM files WHERE folder BETWEEN ? AND ?", span)
-                db.execute("DELETE FROM meta WHERE key IN (?, ?, ?)", (key, f"hot:{folder}", f"cold:{folder}"))
+                keys = (f"open:{log_dir}", f"hot:{folder}", f"cold:{folder}", f"held:{folder}")
+                db.execute("DELETE FROM meta WHERE key IN (?, ?, ?, ?)", keys)
 
     def _excuse_carried(self) -> None:
         """A file that is back, or that left with a branch switch, needs no writing again while that branch lasts."""

@@ -22,7 +22,7 @@ _OTHER_TEXT = ("design", "acceptance_criteria", "close_reason", "external_ref")
 _COLUMNS = (
     *("suffix", "leaf", "title", "status", "priority", "type", "assignee"),
     *("created", "updated", "closed", "started", "due", "defer"),
-    *("active", "pinned", "ephemeral", "template", "holder", "unconfirmed"),
+    *("active", "pinned", "ephemeral", "template", "holder", "unconfirmed", "unlanded"),
 )
 _INSERT = f"INSERT INTO beads (n, id, {', '.join(_COLUMNS)}) VALUES (?, ?{', ?' * len(_COLUMNS)})"
 _SELECT = f"SELECT n, {', '.join(_COLUMNS)} FROM beads WHERE id = ?"
@@ -106,7 +106,7 @@ class Projection:
             *(*id_endings(bead_id), searchable(record["title"]), status, record["priority"], record["issue_type"]),
             *(record.get("assignee", "").casefold(), *times, active),
             *(bool(record.get(flag)) for flag in ("pinned", "ephemeral", "is_template")),
-            *(detail.get("claim", {}).get("assignee"), "unconfirmed" in detail),
+            *(detail.get("claim", {}).get("assignee"), "unconfirmed" in detail, _may_be_unlanded(record, detail)),
         )
         if old := db.execute(_SELECT, (bead_id,)).fetchone() if may_exist else None:
             n: int = old[0]
@@ -179,6 +179,16 @@ class Projection:
                 db.execute(
                     "INSERT INTO record_words (rowid, space, text) VALUES (?, ?, ?)", (added.lastrowid, space, text)
                 )
+
+
+def _may_be_unlanded(record: Json, detail: Json) -> bool:
+    proof = detail.get("proof", {})
+    if not (proof.get("receipt") or proof.get("files")):
+        return False
+    from bd.model.bead import Bead
+    from bd.model.delivery import may_be_unlanded
+
+    return may_be_unlanded(Bead(compact(record), compact(detail)))
 
 
 def _topic(texts: Texts) -> tuple[str, str]:

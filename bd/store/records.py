@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import builtins
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from bd.model.record import Record
+from bd.store.index import IN_LIST
 
 if TYPE_CHECKING:
     from bd.store.replica import Replica
@@ -61,6 +62,11 @@ class Records:
         self.replica.refresh()
         where, arguments = _within(space, tag)
         return int(self.replica.rows(f"SELECT count(*) FROM records WHERE {where}", arguments)[0][0])
+
+    def list_where(self, space: str, tag: str, field: str, values: Sequence[str], limit: int) -> builtins.list[Record]:
+        """As `list`, of those with one of these values in a field."""
+        sql = f"space = ? AND tag = ? AND json_extract(body, ?) {IN_LIST} ORDER BY stamp DESC, key LIMIT ?"
+        return self._select(sql, space, tag, f"$.fields.{field}", json.dumps(values), limit)
 
     def latest(self, space: str, limit: int) -> builtins.list[Record]:
         """As `list`, and in a transaction with the records that it has changed."""

@@ -219,6 +219,9 @@ class Selection:
     def closed(self) -> Selection:
         return self.where("b.status = 'closed'")
 
+    def maybe_unlanded(self) -> Selection:
+        return self.closed().where("b.unlanded")
+
     def not_pinned(self) -> Selection:
         return self.where("NOT b.pinned AND b.status != 'pinned'")
 
@@ -245,6 +248,10 @@ class Selection:
 
     def labelled(self) -> Selection:
         return self.where("b.id IN (SELECT bead FROM labels)")
+
+    def unfinished_with_rare_label(self, label: str) -> Selection:
+        """It starts from the label's beads. The usual filter starts from the order, which suits a common label."""
+        return self.where("b.id IN (SELECT bead FROM labels WHERE label = ?) AND +b.active", label)
 
     def unchanged_since(self, instant: int) -> Selection:
         return self.where("b.updated < ?", instant)

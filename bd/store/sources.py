@@ -22,6 +22,7 @@ from bd.text.files import read_bytes, settled_signature, signature
 
 if TYPE_CHECKING:
     from bd.store.door import Door
+    from bd.store.head_start import HeadStart
     from bd.store.team import Team
 
 # An edit in place changes no folder, so the newest files are watched one by one. `bd doctor` reads the rest.
@@ -41,9 +42,16 @@ class Sources:
         self._index = intake.index
         self._admit_all = admit_all
         folder = workspace.beads_dir
-        self._watch = Watch(self._index.get(f"hot:{folder}", {}) | self._index.get(f"cold:{folder}", {}))
+        before = self._index.get(f"hot:{folder}", {}) | self._index.get(f"cold:{folder}", {})
+        self._head_start = None if before else self._find_head_start()
+        self._watch = Watch(self._head_start.marks() if self._head_start else before)
         self._held_before: dict[str, list[str]] = self._index.get(f"held:{folder}", {})
         self._held: dict[str, list[str]] = {}
+
+    def _find_head_start(self) -> HeadStart | None:
+        from bd.store.head_start import HeadStart
+
+        return HeadStart.find(self._index, self._workspace.beads_dir, self._workspace.sibling_dirs())
 
     def take_news(self) -> None:
         workspace = self._workspace
@@ -141,7 +149,7 @@ class Sources:
         suspects.update(row[0] for row in self._index.rows("SELECT folder FROM files WHERE signature = 'unsettled'"))
         parents = {os.path.dirname(path) for path in self._watch.before if not path.endswith(".jsonl")}
         folders = [root]
-        changed: list[str] = []
+        to_look_at: dict[str, list[str]] = {}
         for folder in folders:  # grows as it goes: the root, then months, then days
             stale = self._watch.changed(folder, hot=False) or folder in suspects
             if stale or folder in parents:
@@ -149,7 +157,10 @@ class Sources:
                 paths = (os.path.join(folder, name) for name in names if not name.endswith(".jsonl"))
                 folders.extend(path for path in paths if os.path.isdir(path) and not os.path.islink(path))
                 if stale:
-                    changed += self._changed_files(folder, [name for name in names if name.endswith(".jsonl")])
+                    to_look_at[folder] = [name for name in names if name.endswith(".jsonl")]
+        if self._head_start:
+            to_look_at = self._head_start.without_old_files(to_look_at, keep=_RECENT_FILES)
+        changed = [path for folder, names in to_look_at.items() for path in self._changed_files(folder, names)]
         changed += [path for path in self._held_before if self._is_log_file(path) and os.path.exists(path)]
         self._intake.take(self._log_events(list(dict.fromkeys(changed))), logged=True)
         self._forget_folders(root, keep=set(folders))
@@ -174,7 +185,8 @@ class Sources:
         for path in paths:
             row = (*os.path.split(path), settled_signature(path))
             self._index.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", row)
-            yield from self._admitted(path)
+            if not (self._head_start and self._head_start.has_read(path, row[2])):
+                yield from self._admitted(path)
 
     def _read(self, path: str) -> bytes:
         try:

@@ -22,7 +22,7 @@ def cached(home: str | None, name: str, paths: Sequence[str], build: Callable[[]
     if home is None or "unsettled" in marks:
         return build()
     folder = os.path.join(home, "cache")
-    place = int.from_bytes("\0".join(paths).encode(errors="replace")) % 1_000_003
+    place = int.from_bytes("\0".join(paths or [salt]).encode(errors="replace")) % 1_000_003
     path = os.path.join(folder, f"{name}-{place}.json")
     key = [signature(version.__file__), salt, *paths, *marks]
     with contextlib.suppress(OSError, ValueError, TypeError), open(path, "rb") as stored:

@@ -153,10 +153,6 @@ def parse_config(text: str, source: str) -> Json:
     return {"settings": {name: value for name, value in settings.items() if value is not None}, "gates": gates}
 
 
-def read_config(path: str, source: str) -> Json:
-    return parse_config(read_text(path), source)
-
-
 def edit_config(path: str, source: str, changes: Json) -> None:
     """Set dotted keys, or remove those whose value is None. Nothing is written unless the result is valid."""
     original = read_text(path, keep_line_ends=True) if os.path.exists(path) else ""

@@ -17,7 +17,7 @@ from bd.store.beads import Beads
 from bd.store.replica import Replica
 from bd.store.workspace import Workspace
 from bd.text.cache import cached
-from bd.text.files import signature
+from bd.text.files import read_text, signature
 from bd.text.jsonl import Json
 from bd.tracker import identity
 
@@ -41,12 +41,18 @@ def load_config(workspace: Workspace, env: Mapping[str, str]) -> Config:
         path = restored
 
     def read() -> Json:
-        from bd.tracker.config_file import read_config
         from bd.tracker.config_layers import keep_copy
 
-        validated = read_config(path, workspace.display(path))
+        # Each worktree has a file of its own, and nearly always the same text.
+        text = read_text(path)
+        validated = cached(workspace.home, "config-text", [], partial(validate, text), text)
         keep_copy(workspace, path)
         return validated
+
+    def validate(text: str) -> Json:
+        from bd.tracker.config_file import parse_config
+
+        return parse_config(text, workspace.display(path))
 
     return Config(cached(workspace.home, "config", [path], read), env)
 

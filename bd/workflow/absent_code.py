@@ -48,7 +48,7 @@ def absent_code(ctx: Context, beads: Sequence[Bead]) -> dict[str, list[Absent]]:
         return {}
 
     def ask_git() -> list[bool]:
-        from bd.git.history import have_code
+        from bd.git.presence import have_code
 
         return have_code(Git(checkout.root, ctx.env), list(codes.values()))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bd.git import history, spans
+from bd.git.presence import have_code
 from bd.git.revision import Revision
 from bd.model.bead import Bead
 from bd.model.proof import Proof, proof_of
@@ -46,7 +47,7 @@ class BranchCloses:
         code = history.Code(
             branch=proof.branch, commit=proof.commit, uncommitted=proof.uncommitted, files=dict(proof.files)
         )
-        return history.have_code(self._ctx.git, [code])[0]
+        return have_code(self._ctx.git, [code])[0]
 
     def _brings_code(self, proof: Proof) -> bool:
         return not self._revision.versions_since().isdisjoint(proof.files.items())

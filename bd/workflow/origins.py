@@ -43,7 +43,7 @@ class Origin(NamedTuple):
 
 def recent_closes(ctx: Context, bead: Bead) -> list[Bead]:
     """Other beads that were closed with a change, the latest first."""
-    closed = ctx.select(status="closed").page(limit=_RECENT_CLOSES, sort="closed")
+    closed = ctx.select().closed().page(limit=_RECENT_CLOSES, sort="closed")
     return [other for other in closed if other.id != bead.id and other.proof.get("receipt", {}).get("files")]
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from bd.git.history import changed_files, have_code, locate_code, uncommitted_paths, work_base
+from bd.git.history import changed_files, locate_code, uncommitted_paths, work_base
+from bd.git.presence import have_code
 from tests.workflow.support import commit, git_in
 
 
