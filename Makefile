@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test typecheck lint integration hosts floors gits soak bench swarm train docs
+.PHONY: demo test typecheck lint integration hosts floors gits soak bench bench-board swarm train docs
 
 .venv/.%: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
@@ -75,6 +75,10 @@ soak: .venv/.test
 # Taskwarrior takes part if `task` is on the PATH. ARGS="--only released" only compares with the released commit.
 bench: .venv/.base $(if $(findstring --only,$(ARGS)),,.clients/peers/bin/mb)
 	$(BIN)/python -m benchmarks.speed --microbeads .clients/peers/bin/mb $(ARGS)
+
+# The live board in a browser, at 10,000 beads. It needs chromium.
+bench-board: .venv/.dev
+	$(BIN)/python -m benchmarks.board $(ARGS)
 
 swarm: .venv/.base
 	$(BIN)/python -m benchmarks.swarm $(ARGS)

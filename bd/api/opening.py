@@ -93,12 +93,6 @@ def explain_by_damage(ctx: Context, error: Exception) -> Exception:
     return error
 
 
-def events_seen(ctx: Context) -> int:
-    """It grows whenever there is news."""
-    ctx.replica.refresh()
-    return ctx.replica.events_seen()
-
-
 def bead_in_hand(ctx: Context) -> str | None:
     """The bead that "the one I hold" means, to every command."""
     bead = leases.in_hand(ctx)

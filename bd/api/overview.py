@@ -12,7 +12,6 @@ from bd.model.vocabulary import NOT_WORK_TYPES, WAITING_EDGES
 from bd.store import edges
 from bd.store.selection import Selection
 from bd.text.times import DAY, HOUR
-from bd.tracker import leases
 from bd.tracker.context import Context
 from bd.tracker.links import cycles as cycles
 from bd.tracker.trees import Branch as Branch
@@ -21,7 +20,7 @@ from bd.tracker.trees import dependency_tree as dependency_tree
 from bd.tracker.trees import epic_statuses as epic_statuses
 
 if TYPE_CHECKING:
-    from bd.agents.roster import Profile
+    from bd.api.holding import Holding
     from bd.model.arguments import Filters
     from bd.workflow.standing import Standing
 
@@ -29,12 +28,20 @@ _NAMED_HOLDUPS = 5
 
 
 class Card(NamedTuple):
-    """`standing` is there for work in progress, and `lease_end` while it is claimed."""
+    """`standing` is there for work in progress, and `holding` while it is claimed."""
 
     bead: Bead
     standing: Standing | None
-    lease_end: int | None
-    blocked_by: list[str]
+    holding: Holding | None
+    blockers: list[Bead]
+
+    @property
+    def lease_end(self) -> int | None:
+        return self.holding.lease_end if self.holding else None
+
+    @property
+    def blocked_by(self) -> list[str]:
+        return [blocker.id for blocker in self.blockers]
 
 
 class Column(NamedTuple):
@@ -67,19 +74,6 @@ class Web(NamedTuple):
     beads: list[Bead]
     held: dict[str, list[str]]
     progress: dict[str, tuple[int, int]]
-
-
-class Survey(NamedTuple):
-    """All that a page shows. `standings` are of the beads that have been worked on; `columns` have ids in order."""
-
-    prefix: str
-    now: int
-    cards: list[Card]
-    standings: dict[str, Standing | None]
-    web: Web
-    columns: dict[str, list[str]]
-    holdups: list[Holdup]
-    agents: list[Profile]
 
 
 class Summary(TypedDict):
@@ -123,9 +117,13 @@ def _work(ctx: Context, filters: Filters) -> Selection:
     return ctx.select(**filters).not_templates().not_of_types(NOT_WORK_TYPES)
 
 
+def _statuses_in_progress(ctx: Context) -> list[str]:
+    return ["in_progress", "hooked", *(name for name, kind in ctx.config.custom_statuses.items() if kind == "wip")]
+
+
 def _columns(ctx: Context, filters: Filters) -> dict[str, Selection]:
     """No bead is in two: one that is being worked on stays so even when blocked."""
-    wip = ["in_progress", "hooked", *(name for name, kind in ctx.config.custom_statuses.items() if kind == "wip")]
+    wip = _statuses_in_progress(ctx)
     return {
         "ready": ctx.select(**filters).only_ready(),
         "in_progress": _work(ctx, filters).in_statuses(wip),
@@ -134,13 +132,23 @@ def _columns(ctx: Context, filters: Filters) -> dict[str, Selection]:
     }
 
 
-def _cards(ctx: Context, beads: Sequence[Bead], in_progress: Container[str]) -> list[Card]:
-    blockers = ctx.beads.blockers_of(bead.id for bead in beads if bead.blocked)
-    found = []
-    for bead in beads:
-        standing, claim = (reading.standing_of(ctx, bead), bead.claim) if bead.id in in_progress else (None, None)
-        found.append(Card(bead, standing, leases.lease_end(ctx, claim) if claim else None, blockers.get(bead.id, [])))
-    return found
+def cards(ctx: Context, beads: Sequence[Bead]) -> list[Card]:
+    blocked_by = ctx.beads.blockers_of(bead.id for bead in beads if bead.blocked)
+    blockers = {bead.id: bead for bead in ctx.beads.load({name for names in blocked_by.values() for name in names})}
+    wip, held = _statuses_in_progress(ctx), {}
+    if any(bead.claim for bead in beads):
+        from bd.api.holding import holdings
+
+        held = holdings(ctx)
+    return [
+        Card(
+            bead,
+            reading.standing_of(ctx, bead) if bead.status in wip else None,
+            held.get(bead.id),
+            [blockers[name] for name in blocked_by.get(bead.id, ()) if name in blockers],
+        )
+        for bead in beads
+    ]
 
 
 def board(ctx: Context, *, limit: int = 0, **filters: Unpack[Filters]) -> Board:
@@ -148,15 +156,25 @@ def board(ctx: Context, *, limit: int = 0, **filters: Unpack[Filters]) -> Board:
     columns = []
     for name, selection in _columns(ctx, filters).items():
         page = selection.page(limit=limit, sort="closed" if name == "done" else None)
-        in_progress = {bead.id for bead in page if name == "in_progress"}
-        columns.append(Column(name, page.total, _cards(ctx, page, in_progress)))
+        columns.append(Column(name, page.total, cards(ctx, page)))
     placed = sum(column.total for column in columns if column.name != "done")
     return Board(columns, max(_work(ctx, filters).unfinished().count() - placed, 0), ctx.now())
 
 
-def _web(ctx: Context, beads: list[Bead]) -> Web:
+def column_ids(ctx: Context, **filters: Unpack[Filters]) -> dict[str, list[str]]:
+    """Every bead of each column, in order, and under `other` the unfinished work that is in none."""
+    found = {name: one.ids(sort="closed" if name == "done" else None) for name, one in _columns(ctx, filters).items()}
+    placed = {bead_id for ids in found.values() for bead_id in ids}
+    return found | {"other": [bead_id for bead_id in _work(ctx, filters).unfinished().ids() if bead_id not in placed]}
+
+
+def cards_of(ctx: Context, bead_ids: Sequence[str]) -> list[Card]:
+    return cards(ctx, ctx.beads.load(bead_ids))
+
+
+def web_of(ctx: Context, beads: list[Bead], held: dict[str, list[str]] | None = None) -> Web:
     progress = edges.child_counts(ctx.replica, (bead.id for bead in beads))
-    return Web(beads, graph.links(edges.holding_back(ctx.replica)), progress)
+    return Web(beads, graph.links(edges.holding_back(ctx.replica)) if held is None else held, progress)
 
 
 def web_around(ctx: Context, bead_id: str) -> Web:
@@ -165,34 +183,17 @@ def web_around(ctx: Context, bead_id: str) -> Web:
     frontier = set(found)
     while frontier := edges.neighbours(ctx.replica, frontier) - found:
         found |= frontier
-    return _web(ctx, ctx.beads.load(found))
+    return web_of(ctx, ctx.beads.load(found))
 
 
 def unfinished_web(ctx: Context) -> Web:
-    return _web(ctx, ctx.select().unfinished().not_templates().beads())
+    return web_of(ctx, ctx.select().unfinished().not_templates().beads())
 
 
-def _survey(ctx: Context, web: Web, in_progress: Container[str]) -> Survey:
-    standings = {bead.id: reading.standing_of(ctx, bead) for bead in web.beads if bead.facts()}
-    return Survey(ctx.prefix, ctx.now(), _cards(ctx, web.beads, in_progress), standings, web, {}, [], [])
-
-
-def survey_of(ctx: Context, web: Web) -> Survey:
-    return _survey(ctx, web, {bead.id for bead in web.beads if bead.status == "in_progress"})
-
-
-def survey(ctx: Context, **filters: Unpack[Filters]) -> Survey:
-    """Every bead that passes the filters, with the board and the agents."""
-    from bd.agents.roster import everyone
-
-    web = _web(ctx, ctx.select(**filters).not_templates().beads())
-    columns = {
-        name: found.ids(sort="closed" if name == "done" else None) for name, found in _columns(ctx, filters).items()
-    }
-    holdups = _worst_holdups(ctx, web.held, among={bead.id for bead in web.beads})
-    return _survey(ctx, web, set(columns["in_progress"]))._replace(
-        columns=columns, holdups=holdups, agents=everyone(ctx)
-    )
+def holdups(ctx: Context, **filters: Unpack[Filters]) -> list[Holdup]:
+    """Of the beads that pass the filters, those that most work waits for, whether or not that passes them."""
+    among = set(ctx.select(**filters).unfinished().ids())
+    return _worst_holdups(ctx, graph.links(edges.holding_back(ctx.replica)), among)
 
 
 def _worst_holdups(ctx: Context, held: graph.Links, among: Container[str] | None) -> list[Holdup]:

@@ -13,6 +13,7 @@ from bd.model.bead import Bead, beyond_the_change
 from bd.model.review import KIND, Action, Review, reviews_of
 from bd.model.shapes import DoubtJson, Issue
 from bd.model.values import required_text
+from bd.store import sieves
 from bd.text.display import one_line
 from bd.text.files import write_atomically
 from bd.text.jsonl import Json
@@ -91,9 +92,15 @@ class UnderReview(NamedTuple):
 def waiting(ctx: Context) -> list[Waiting]:
     """Requests come first, then the closes that need an approval, the latest first."""
     policy = ctx.config.choice("land.review")
-    found = [(bead, why) for bead in ctx.select().beads() if (why := reviews.awaited(bead, policy))]
+    candidates = sieves.perhaps_awaiting_review(ctx.select(), every_change=policy == "always").beads()
+    found = [(bead, why) for bead in candidates if (why := reviews.awaited(bead, policy))]
     found.sort(key=lambda pair: (not reviews.is_requested(pair[0]), -(pair[0].instant("updated_at") or 0)))
     return [Waiting(bead.id, bead.title, why) for bead, why in found]
+
+
+def awaited(ctx: Context, bead: Bead) -> str:
+    """Why this bead waits for review; empty if it does not."""
+    return reviews.awaited(bead, ctx.config.choice("land.review"))
 
 
 def review(ctx: Context, bead_id: str, *, watch: Watch | None = None) -> UnderReview:

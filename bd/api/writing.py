@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from bd.errors import InvalidInput, Refused
@@ -45,11 +45,16 @@ def update(
     force: bool = False,
     waive: str | None = None,
     session: str = "",
+    expected: Mapping[str, object] | None = None,
     **edits: Unpack[Edits],
 ) -> Updated:
-    """Edit a bead. `notes` appends. Status `in_progress` is a claim, and status `closed` is a close."""
+    """Edit a bead. `notes` appends. Status `in_progress` is a claim, and status `closed` is a close.
+
+    `expected` has fields as the editor last saw them. The edit is refused if someone has changed one since.
+    """
     ctx.require_writable()
     bead, fields = ctx.beads.get(bead_id), editing.checked_fields(ctx, edits)
+    editing.require_unchanged(bead, expected or {}, edits)
     status, assignee = fields.get("status"), fields.get("assignee")
     reassigns = bool(bead.claim and assignee and assignee != bead.assignee and status in (None, "in_progress"))
     claiming = None
@@ -72,6 +77,7 @@ def update(
 
     def edit(tx: Transaction) -> None:
         current = tx.editable(bead.id)
+        editing.require_unchanged(current, expected or {}, edits)
         if copy:
             from bd.workflow.transitions import stage_retype
 

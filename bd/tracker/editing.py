@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from bd.errors import InvalidInput
+from bd.errors import InvalidInput, Refused
 from bd.model import values
 from bd.model.bead import Bead
 from bd.model.change import NO_CLAIM
@@ -27,6 +27,15 @@ def checked_fields(ctx: Context, edits: Mapping[str, Any]) -> Json:
     if sum(edits.get(name) is not None for name in ("notes", "append_notes", "set_notes")) > 1:
         raise InvalidInput("--notes, --append-notes and --set-notes exclude each other", hint="Pass one of them.")
     return values.fields(edits, ctx.config, ctx.now())
+
+
+def require_unchanged(bead: Bead, expected: Mapping[str, object], edits: Mapping[str, Any]) -> None:
+    """Someone else who made the very same edit is no rival."""
+    present = {name: bead.record.get(name, "") for name in expected}
+    if newer := {name: value for name, value in present.items() if value not in (expected[name], edits.get(name))}:
+        names = " and ".join(name.replace("_", " ") for name in newer)
+        hint = "Compare your edit with the newer one, then save it again to replace that."
+        raise Refused(f"someone changed the {names} of {bead.id} meanwhile", code="stale", hint=hint, newer=newer)
 
 
 def stage_fields(tx: Transaction, bead: Bead, fields: Json, *, force: bool = False, closes: bool = False) -> None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bd.workflow.standing import StandingJson
 
 HEADINGS = {"ready": "Ready", "in_progress": "In progress", "blocked": "Blocked", "done": "Done"}
+STILL_WATCHING = "Still watching; it carries on once that is mended."
 
 # A phrase, and its tone: ok, failed, missing, n/a, warning or "".
 Remark = tuple[str, str]
@@ -86,6 +87,10 @@ def remarks(card: Card, now: int) -> list[Remark]:
     found = [(f"@{one_line(bead.assignee, 24)}", "")] if bead.assignee else []
     if card.standing and card.standing.mode:
         found.append((one_line(card.standing.mode, 24), ""))
+    if (held := card.holding) and held.condition != "working" and held.lease_end > now:
+        found.append(
+            ("stuck" if held.condition == "stuck" else f"silent {describe_span(now - held.last_seen)}", "failed")
+        )
     if card.lease_end is not None:
         left = card.lease_end - now
         found.append((f"lease {describe_span(left)}", "") if left > 0 else ("lease expired", "failed"))

@@ -200,7 +200,7 @@ def reaches_the_store(node):
 
 def test_front_ends_and_views_leave_the_store_to_the_api():
     assert any(reaches_the_store(node) for _, node in nodes("bd/api"))
-    found = nodes("bd/cli", "bd/hosts", "bd/views")
+    found = nodes("bd/cli", "bd/hosts", "bd/web", "bd/views")
     assert [f"{path}:{node.lineno}" for path, node in found if reaches_the_store(node)] == []
 
 

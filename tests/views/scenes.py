@@ -8,7 +8,9 @@ import re
 from unittest import mock
 
 from bd.cli.main import main
+from bd.text.times import MINUTE
 from tests.support import changing
+from tests.tracker.helpers import Clock
 
 MARKUP = '</script><script>alert(1)</script> [red]x[/red] [/] <img src=x onerror="alert(2)"> :smile: &amp; $data'
 ESCAPES = "\x1b]0;owned\x07 \x1b[2J \x9b5m \u202e"
@@ -72,6 +74,12 @@ def two_epics(repo, link="related"):
             record("t-l4", needs=[large, "t-l3", ("t-s1", link)]),
         ],
     )
+
+
+def claimed_long_ago(folder, actor=None):
+    """Twenty minutes ago. It must come before any other event, since time does not run back."""
+    tracker = folder.tracker(actor, clock=Clock(-20 * MINUTE))
+    return tracker.claim(tracker.create("Abandoned").id).id
 
 
 def awkward(repo, text):

@@ -98,6 +98,12 @@ def test_watching_follows_changes_until_interrupted(repo, terminal):
         assert (b"\x1b[?1049h" in read_until(reading, b"first")) == terminal
         repo.create("second")
         read_until(reading, b"second")
+        config = (repo.path / ".beads/config.yaml").read_text()
+        repo.configure("gates: [unclosed")
+        read_until(reading if terminal else process.stderr.fileno(), b"Still watching")
+        repo.write(".beads/config.yaml", config)
+        repo.create("third")
+        read_until(reading, b"third")
         process.send_signal(signal.SIGINT)
         if terminal:
             read_until(reading, b"\x1b[?1049l")  # the screen is given back

@@ -51,16 +51,17 @@ def draw(app: App, /, bead_id: str | None, everything: bool, **forms: bool) -> G
     graphs = [Graph(web, reading.resolve(app.ctx, bead_id))] if bead_id else graphs_of(web)
     if app.json:
         return graphs[0].to_json() if bead_id else [graph.to_component_json() for graph in graphs]
-    _show(
-        app,
-        web._replace(beads=[bead for graph in graphs for bead in graph.beads.values()]),
-        graphs,
-        chosen[0] if chosen else "lanes",
-    )
+    if chosen == ["html"]:
+        from bd.views.page.document import file_document
+        from bd.views.page.snapshot import graph_snapshot
+
+        app.say(file_document(graph_snapshot(app.ctx, graphs[0] if bead_id else None)))
+    else:
+        _show(app, graphs, chosen[0] if chosen else "lanes")
     return None
 
 
-def _show(app: App, web: overview.Web, graphs: list[Graph], form: str) -> None:
+def _show(app: App, graphs: list[Graph], form: str) -> None:
     if form == "mermaid":
         from bd.views.diagrams import mermaid
 
@@ -72,10 +73,6 @@ def _show(app: App, web: overview.Web, graphs: list[Graph], form: str) -> None:
         from bd.views.diagrams import dot
 
         app.say(dot(graphs))
-    elif form == "html":
-        from bd.views.page.document import graph_page
-
-        app.say(graph_page(overview.survey_of(app.ctx, web), graphs))
     elif not graphs:
         app.say("No bead is unfinished.")
     elif app.terminal:

@@ -1,4 +1,4 @@
-"""Assembles the page: one file that holds its style, its script and its data, and may load nothing else."""
+"""Assembles the page: one document that holds its style and its script, and may load nothing from elsewhere."""
 
 from __future__ import annotations
 
@@ -6,41 +6,46 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Sequence
 from string import Template
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from bd.errors import InvalidInput
-from bd.text.files import read_text, write_atomically
+from bd.text.files import read_text
 from bd.text.jsonl import Json
-from bd.views.page.content import board_content, graph_content
-
-if TYPE_CHECKING:
-    from bd.api.overview import Survey
-    from bd.views.drawing import Graph
 
 _ASSETS = os.path.join(os.path.dirname(__file__), "assets")
-_SCRIPTS = ("base", "board", "detail", "graph", "agents", "trends", "main")
-_MARK = b'<meta name="generator" content="bd">'
+_STYLES = ("base", "frame", "needs", "board", "bead", "change", "graph", "figures")
+_SCRIPTS = (
+    *("dom", "parts", "address", "words", "prose", "forms", "change", "needs", "board", "editor", "bead"),
+    *("graph", "agents", "trends", "frame", "main"),
+)
 
 
-def board_page(survey: Survey) -> str:
-    return _document(board_content(survey))
+class Document(NamedTuple):
+    html: str
+    policy: str
 
 
-def graph_page(survey: Survey, graphs: Sequence[Graph]) -> str:
-    return _document(graph_content(survey, graphs))
+def served_document() -> Document:
+    """It holds no bead, and asks the server for each part."""
+    return _document("served", {}, "; connect-src 'self'; require-trusted-types-for 'script'")
 
 
-def _document(content: Json) -> str:
+def file_document(snapshot: Json) -> str:
+    """While it is watched, its script may load the file of news that lies beside it."""
+    return _document("saved", snapshot, " 'strict-dynamic'" if "watch" in snapshot else "").html
+
+
+def _document(source: str, data: Json, rest_of_policy: str) -> Document:
     """Stored text goes in only as JSON without a `<`, and the script puts it on the page only as text."""
-    style = _asset("page.css")
-    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    return Template(_asset("page.html")).substitute(
-        policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'",
-        style=style,
-        script=script,
-        data=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in (source, *_SCRIPTS))
+    policy = (
+        "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
+        f"style-src '{_digest(style)}'; script-src '{_digest(script)}'{rest_of_policy}"
+    )
+    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return Document(
+        Template(_asset("page.html")).substitute(policy=policy, style=style, script=script, data=text), policy
     )
 
 
@@ -50,17 +55,3 @@ def _asset(name: str) -> str:
 
 def _digest(source: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
-
-
-def save_page(path: str, page: str) -> None:
-    """Only an earlier page, or an empty file, is replaced."""
-    if not path or path.startswith("--") or (os.path.exists(path) and not os.path.isfile(path)):
-        raise InvalidInput(f"{path!r} is not a file to write the page to", hint="Name one, as in --html board.html.")
-    if os.path.exists(path):
-        with open(path, "rb") as file:
-            start = file.read(1000)
-        if start and _MARK not in start:
-            raise InvalidInput(
-                f"{path} exists and is not a page that bd wrote", hint="Remove it, or name another file."
-            )
-    write_atomically(path, page)

@@ -11,6 +11,7 @@ from rich.segment import Segment, SegmentLines
 from rich.text import Text
 
 from bd.api.overview import Board, Card, Column
+from bd.errors import BdError
 from bd.views import board as wording
 from bd.views.board import HEADINGS, Remark
 from bd.views.terminal import style
@@ -103,5 +104,9 @@ def watch(console: Console, load: Callable[[], Board], wait: Callable[[], None])
     """Fill the screen with the board, again after each `wait`, until interrupted."""
     with Live(console=console, screen=True, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
         while True:
-            live.update(BoardView(load(), fit=True), refresh=True)
+            try:
+                live.update(BoardView(load(), fit=True), refresh=True)
+            except BdError as error:
+                lines = text(f"Error: {error.message}", "red"), text(wording.STILL_WATCHING, "dim")
+                live.update(Group(*lines), refresh=True)
             wait()

@@ -1,36 +1,23 @@
-// The dependency graph. Only what is in sight is on the page, so its size does not matter.
+// The dependency graph of one epic or group. Of a large one only what is near sight is on the page.
 
-const NODE = { width: 196, height: 68 };
-const CELL = { width: 244, height: 88 };
+const NODE = { width: 204, height: 76 };
+const CELL = { width: 252, height: 96 };
 const MARGIN = 24;
-const HEADING = 36;
+const MOST_DRAWN_WHOLE = 200;
 const MOST_WIRES = 1500;
-const MOST_CHOICES = 200;
-const ZOOMS = [0.3, 0.45, 0.6, 0.8, 1, 1.25];
+const ZOOMS = [0.4, 0.6, 0.8, 1, 1.25];
 
-let plan;
-let zoom;
+const plans = new WeakMap();
+let revealed = null;
 
-// Every group of joined beads, one below another.
-function graphPlan() {
-  if (plan) return plan;
-  plan = { groups: [], nodeOf: new Map(), wires: [], width: 0, height: MARGIN };
-  for (const graph of data.graphs) {
-    const top = plan.height;
-    const critical = new Set(graph.path);
-    for (const [n, column, row] of graph.nodes) {
-      const node = { bead: beads[n], critical: critical.has(n), x: MARGIN + column * CELL.width, y: top + HEADING + row * CELL.height };
-      plan.nodeOf.set(node.bead, node);
-      plan.width = Math.max(plan.width, node.x + NODE.width + MARGIN);
-      plan.height = Math.max(plan.height, node.y + NODE.height + 1.5 * MARGIN);
-    }
-    for (const [from, to, kind] of graph.edges) {
-      plan.wires.push({ from: plan.nodeOf.get(beads[from]), to: plan.nodeOf.get(beads[to]), kind });
-    }
-    const path = graph.path.length ? `, ${number(graph.path.length)} on the critical path` : "";
-    plan.groups.push({ y: top, title: beads[graph.root].title, size: counted(graph.nodes.length, "bead") + path });
-  }
-  return plan;
+function planOf(drawing) {
+  if (plans.has(drawing)) return plans.get(drawing);
+  const critical = new Set(drawing.path);
+  const nodes = drawing.nodes.map((bead) => ({ bead, isCritical: critical.has(bead.id), x: MARGIN + bead.cell[0] * CELL.width, y: MARGIN + bead.cell[1] * CELL.height }));
+  const byId = new Map(nodes.map((node) => [node.bead.id, node]));
+  const wires = drawing.edges.map(([from, to, kind]) => ({ from: byId.get(from), to: byId.get(to), kind }));
+  const extent = (axis, size) => nodes.reduce((most, node) => Math.max(most, node[axis]), 0) + size + MARGIN;
+  return plans.set(drawing, { nodes, byId, wires, width: extent("x", NODE.width), height: extent("y", NODE.height) }).get(drawing);
 }
 
 // A wire that passes other columns runs in the gap between two rows, so that it is never hidden behind a bead.
@@ -44,106 +31,69 @@ function wirePath({ from, to }, origin) {
   return `M${x1} ${y1}${route}m-6 -4l6 4l-6 4`;
 }
 
-function graphNode(node) {
-  const { bead, x, y } = node;
+function graphNode({ bead, isCritical, x, y }, selected) {
   const style = { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
-  return stateLink(
-    { bead: bead.id },
-    { class: `node ${bead.state}${node.critical ? " critical" : ""}`, "data-id": bead.id, title: bead.title, style },
-    el("div", "link", dot(bead), el("span", "cut name", bead.id), el("span", "muted push", `P${bead.priority}`)),
-    el("div", "title", bead.title),
-  );
+  const looks = `node ${STATE_TONES[bead.state]} ${isCritical ? "critical" : ""} ${bead.id === selected ? "selected" : ""}`;
+  return beadAnchor(bead, { id: `node-${bead.id}`, class: looks, title: visible(bead.title), draggable: "false", style },
+    h("span", "top", h("span", "id", bead.id), h("span", "toned push", bead.status)), h("span", "title", nameOf(bead)), isCritical && h("span", "unseen", "on the critical path"));
 }
 
-function graphView({ q }) {
-  const { groups, nodeOf, wires, width, height } = graphPlan();
-  if (!groups.length) return { nodes: [el("p", "empty", "No unfinished bead has a dependency.")] };
-  const matches = matcher(q);
-  const found = q ? [...nodeOf.values()].filter((node) => matches(node.bead)) : [];
-  const lines = svg("svg", { width: 1, height: 1 });
-  const plane = el("div", "plane", lines);
-  const extent = el("div");
-  const canvas = el("div", { class: "canvas", tabindex: 0, "aria-label": "Dependency graph" }, extent, plane);
-  const shown = new Map();
-  let selected;
-  let position = 0;
-
-  function paint() {
-    if (!canvas.isConnected) return;
-    const origin = { x: canvas.scrollLeft / zoom, y: canvas.scrollTop / zoom };
-    const [left, right] = [origin.x - 2 * CELL.width, origin.x + canvas.clientWidth / zoom + CELL.width];
-    const [top, bottom] = [origin.y - 2 * CELL.height, origin.y + canvas.clientHeight / zoom + CELL.height];
-    const crosses = (a, b = a) => Math.max(a.x, b.x) > left && Math.min(a.x, b.x) < right && Math.max(a.y, b.y) > top && Math.min(a.y, b.y) < bottom;
-    const wanted = new Set([...groups.filter(({ y }) => y > top && y < bottom), ...[...nodeOf.values()].filter((node) => crosses(node))]);
-    for (const [item, element] of shown) if (!wanted.has(item) && shown.delete(item)) element.remove();
-    for (const item of wanted) {
-      if (!shown.has(item)) shown.set(item, plane.appendChild(item.bead ? graphNode(item) : groupHeading(item)));
-      if (!item.bead) continue;
-      shown.get(item).classList.toggle("faded", !matches(item.bead));
-      shown.get(item).classList.toggle("selected", item.bead === selected);
-    }
-    const ends = ({ from, to }) => wanted.has(from) + wanted.has(to);
-    const visible = wires.filter(({ from, to }) => crosses(from, to)).sort((a, b) => ends(b) - ends(a)).slice(0, MOST_WIRES);
-    const paths = (kind) => visible.filter((wire) => wire.kind === kind).map((wire) => wirePath(wire, origin)).join("");
-    Object.assign(lines.style, { left: `${origin.x}px`, top: `${origin.y}px` });
-    lines.replaceChildren(...["tie", "needs", "critical"].map((kind) => svg("path", { class: `wire ${kind}`, d: paths(kind) })));
-  }
-
-  function scale(steps) {
-    const before = zoom;
-    zoom = ZOOMS[ZOOMS.indexOf(zoom) + steps] ?? zoom;
-    const [left, top] = [canvas.scrollLeft, canvas.scrollTop];
-    Object.assign(extent.style, { width: `${width * zoom}px`, height: `${height * zoom}px` });
-    plane.style.transform = `scale(${zoom})`;
-    canvas.scrollTo((left * zoom) / before, (top * zoom) / before);
-    paint();
-  }
-
-  function reveal(node) {
-    if (!node) return;
-    // On a narrow screen the details lie over the right of the canvas.
-    const cover = document.getElementById("detail").getBoundingClientRect();
-    const room = Math.min(canvas.clientWidth, cover.left ? cover.left - canvas.getBoundingClientRect().left : Infinity);
-    const [x, y] = [node.x * zoom - canvas.scrollLeft, node.y * zoom - canvas.scrollTop];
-    if (x < 0 || x + NODE.width * zoom > room) canvas.scrollLeft += x - (room - NODE.width * zoom) / 2;
-    if (y < 0 || y + NODE.height * zoom > canvas.clientHeight) canvas.scrollTop += y - canvas.clientHeight / 3;
-  }
-
-  canvas.addEventListener("scroll", paint);
-  canvas.addEventListener("pointermove", (event) => {
-    if (event.pointerType === "mouse" && event.buttons === 1 && canvas.classList.contains("held")) canvas.scrollBy(-event.movementX, -event.movementY);
-  });
-  canvas.addEventListener("pointerdown", (event) => {
-    const onScrollbar = event.target === canvas && (event.offsetX >= canvas.clientWidth || event.offsetY >= canvas.clientHeight);
-    canvas.classList.toggle("held", !onScrollbar && !event.target.closest("a"));
-  });
-  new ResizeObserver(paint).observe(canvas);
-
-  const choices = groups.slice(0, MOST_CHOICES).map((group) => el("option", {}, `${group.title.slice(0, 60)} (${group.size})`));
-  const change = ({ target }) => {
-    canvas.scrollTo(0, (groups[target.selectedIndex - 1].y - MARGIN) * zoom);
-    target.selectedIndex = 0;
-  };
-  const tools = el("div", "row tools",
-    groups.length > 1 && el("select", { change, "aria-label": "Go to a group" }, el("option", { hidden: "" }, `Go to one of ${number(groups.length)} groups…`), choices),
-    el("span", "row", el("button", { click: () => scale(-1), "aria-label": "Zoom out" }, "−"), el("button", { click: () => scale(1), "aria-label": "Zoom in" }, "+")),
-    q && el("button", { click: () => reveal(found[++position % found.length]) }, found.length ? `Next of ${number(found.length)} found` : "No match"),
-    el("span", "push"),
-    ["open", "in_progress", "blocked", "closed"].map((name) => key(`dot ${name}`, name.replace("_", " "))),
-    key("stroke critical", "critical path"), key("stroke", "blocks"), key("stroke tie", "parent or other link"));
-
-  function select(id) {
-    const isFirst = !shown.size;
-    selected = byId.get(id);
-    // A graph that nearly fits is shown whole; a larger one starts at a size that can be read.
-    zoom ??= width > canvas.clientWidth && 0.8 * width <= canvas.clientWidth ? 0.8 : 1;
-    scale(0);
-    reveal(nodeOf.get(selected) ?? (isFirst && found[0]));
-    paint();
-  }
-  return { nodes: [tools, canvas], select };
+function graphPlane({ nodes, wires, width, height }, zoom, selected) {
+  const canvas = document.getElementById("canvas");
+  const origin = { x: (canvas?.scrollLeft ?? 0) / zoom, y: (canvas?.scrollTop ?? 0) / zoom };
+  const [left, right] = [origin.x - 2 * CELL.width, origin.x + innerWidth / zoom + CELL.width];
+  const [top, bottom] = [origin.y - 2 * CELL.height, origin.y + innerHeight / zoom + CELL.height];
+  const isNear = (a, b = a) => nodes.length <= MOST_DRAWN_WHOLE || (Math.max(a.x, b.x) > left && Math.min(a.x, b.x) < right && Math.max(a.y, b.y) > top && Math.min(a.y, b.y) < bottom);
+  const ends = ({ from, to }) => isNear(from) + isNear(to);
+  const near = wires.filter(({ from, to }) => isNear(from, to)).sort((a, b) => ends(b) - ends(a)).slice(0, MOST_WIRES);
+  const path = (kind) => h("path", { class: `wire ${kind}`, d: near.filter((wire) => wire.kind === kind).map((wire) => wirePath(wire, origin)).join("") });
+  return h("div", { class: "extent", style: { width: `${width * zoom}px`, height: `${height * zoom}px` } }, h("div", { class: "plane", style: { transform: `scale(${zoom})` } },
+    h("svg", { width: 1, height: 1, "aria-hidden": true, style: { left: `${origin.x}px`, top: `${origin.y}px` } }, ["tie", "needs", "critical"].map(path)),
+    nodes.filter((node) => isNear(node) || document.activeElement.id === `node-${node.bead.id}`).map((node) => graphNode(node, selected))));
 }
 
-function groupHeading({ y, title, size }) {
-  return el("h2", { class: "cut", style: { left: `${MARGIN}px`, top: `${y}px` } }, title.slice(0, 80), el("span", "count", ` · ${size}`));
+function revealOnce(node, zoom, name) {
+  if (revealed === name) return;
+  revealed = name;
+  queueMicrotask(() => {
+    const canvas = document.getElementById("canvas");
+    canvas.scrollTo(node ? (node.x + NODE.width / 2) * zoom - canvas.clientWidth / 2 : 0, node ? node.y * zoom - canvas.clientHeight / 3 : 0);
+  });
+}
+
+function dragCanvas({ currentTarget: canvas, pointerType, buttons, movementX, movementY }) {
+  if (pointerType === "mouse" && buttons === 1) canvas.parentElement.scrollBy(-movementX, -movementY);
+}
+
+function graphView({ around = "" }) {
+  const entry = part("graph", { around });
+  return whenLoaded(entry, ({ choices, drawing }) => {
+    if (!drawing) return [h("h1", { id: "heading" }, "Graph"), h("p", "empty", "No bead is unfinished.")];
+    const plan = planOf(drawing);
+    // A wide graph starts smaller, at a size that can still be read.
+    const zoom = chosen("zoom", plan.width > innerWidth - 3 * MARGIN ? 0.8 : 1);
+    const zoomBy = (steps) => () => {
+      const [canvas, next] = [document.getElementById("canvas"), ZOOMS[ZOOMS.indexOf(zoom) + steps] ?? zoom];
+      const [left, top] = [canvas.scrollLeft, canvas.scrollTop];
+      choose("zoom", next);
+      canvas.scrollTo((left * next) / zoom, (top * next) / zoom);
+    };
+    const selected = entry.shown.around;
+    revealOnce(selected !== drawing.root && plan.byId.get(selected), zoom, `${drawing.root} ${selected}`);
+    const onchange = ({ target }) => {
+      history.replaceState(null, "", (shownAddress = address({ around: target.value })));
+      render();
+    };
+    const options = choices.map(({ root, title, size }) => h("option", { value: root }, `${title} (${number(size)})`));
+    const plane = graphPlane(plan, zoom, selected);
+    plane.props.onpointermove = dragCanvas;
+    return [
+      h("div", "toolbar", h("h1", { id: "heading" }, choices.length > 1 ? "Graph" : drawing.title),
+        choices.length > 1 && h("select", { id: "outline", "aria-label": "Epic or group", value: selected === around ? drawing.root : around, onchange }, options),
+        h("span", { id: "path", class: "muted" }, drawing.path.length ? `${counted(drawing.path.length, "bead")} on its critical path` : "Nothing here waits for anything"),
+        h("div", "segments push", h("button", { id: "zoom-out", onclick: zoomBy(-1), "aria-label": "Zoom out" }, "−"), h("button", { id: "zoom-in", onclick: zoomBy(1), "aria-label": "Zoom in" }, "+"))),
+      h("div", { id: "canvas", tabindex: 0, role: "group", "aria-label": "Dependency graph", onscroll: render }, plane),
+      h("div", "legend", legendKey("stroke critical", "critical path"), legendKey("stroke", "blocks"), legendKey("stroke tie", "parent or other link")),
+    ];
+  });
 }

@@ -1,55 +1,51 @@
-// Shows what the address asks for, so that Back works and any view or bead can be linked to.
+// Shows what the address asks for, again after each change.
 
-const VIEWS = new Map(
-  data.columns ? [["board", boardView], ["graph", graphView], ["agents", agentsView], ["trends", trendsView]] : [["graph", graphView]],
-);
-const [main, aside, search, tabs] = ["view", "detail", "search", "tabs"].map((id) => document.getElementById(id));
-const viewName = () => (VIEWS.has(state().view) ? state().view : [...VIEWS.keys()][0]);
-let current = {};
+const VIEWS = { board: boardView, graph: graphView, agents: agentsView, trends: trendsView };
 
-function render() {
-  const { bead: id, ...wanted } = state();
-  const name = viewName();
-  // Opening a bead leaves the view alone, and with it the place that it is scrolled to.
-  if (JSON.stringify(wanted) !== current.wanted) {
-    current = { wanted: JSON.stringify(wanted), ...VIEWS.get(name)(wanted) };
-    main.replaceChildren(...current.nodes.filter(Boolean));
-    for (const tab of tabs.children) tab.setAttribute("aria-current", tab.dataset.view === name);
-  }
-  const bead = byId.get(id);
-  aside.hidden = !bead;
-  aside.replaceChildren();
-  if (bead) fill(aside, {}, detailPanel(bead)).scrollTo(0, 0);
-  if (document.activeElement !== search) {
-    search.value = wanted.q ?? "";
-    if (bead) aside.focus();
-  }
-  current.select?.(id);
+function viewOf(state) {
+  if (state.new && frame.writable) return createView;
+  if (state.bead) return beadView;
+  return state.q?.trim() ? searchView : VIEWS[viewNamed(state.view)];
 }
 
-document.title = `${data.project} · bd`;
-document.getElementById("project").append(data.project);
-document.getElementById("stamp").append(`${counted(beads.length, "bead")} · ${data.now}`);
-for (const view of VIEWS.keys()) tabs.append(stateLink({ view }, { "data-view": view }, view[0].toUpperCase() + view.slice(1)));
+function render() {
+  const state = here();
+  partsInUse = new Set();
+  const framing = part("frame", { limit: chosen("needs", NEEDS_AT_FIRST) + 20, bead: state.bead ?? "" });
+  frame = framing.value;
+  const view = frame && viewOf(state);
+  if (view !== graphView) revealed = null;
+  if (!frame && !location.hash) part("board", { limit: CARDS_AT_FIRST }); // so that both are read at once
+  draw(document.getElementById("page"), [
+    header(state), troubleBar(framing),
+    h("main", { id: "main", class: view === graphView ? "full" : null }, frame ? [frameNotes(), view(state)] : !framing.error && h("p", "empty loading", "Loading…")),
+    h("div", { id: "announcement", role: "status" }, announcement && h("p", {}, announcement.words)),
+  ]);
+  if (preferences.has("theme")) document.documentElement.dataset.theme = chosen("theme");
+  if (frame) document.title = visible(`${frame.needCount ? `(${frame.needCount}) ` : ""}${state.bead ? `${state.bead} · ` : ""}${frame.project} · bd`);
+  restorePlace();
+  loadParts(render);
+}
 
-let typing;
-search.addEventListener("input", () => {
-  const changes = { q: search.value, ...(viewName() === "graph" ? {} : { view: "" }) };
-  clearTimeout(typing);
-  typing = setTimeout(() => location.replace(address(changes)), 80);
-});
-document.getElementById("theme").addEventListener("click", () => {
-  const root = document.documentElement.dataset;
-  const isDark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.theme = isDark ? "light" : "dark";
-});
+addEventListener("hashchange", () => arrive());
+addEventListener("resize", () => frame && render());
 addEventListener("keydown", (event) => {
-  if (event.target === search) return;
-  if (event.key === "Escape") go({ bead: "" });
+  if (event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape" && here().bead) location.hash = address({ bead: "" });
   if (event.key === "/") {
     event.preventDefault();
-    search.select();
+    document.getElementById("search").focus();
+    document.getElementById("search").select();
   }
 });
-addEventListener("hashchange", render);
-render();
+addEventListener("beforeunload", (event) => {
+  if ([...drafts.values()].some(isTouched)) event.preventDefault();
+});
+
+resumeAfterReload();
+source.follow(renewParts, render, reloadInPlace);
+// For the clocks, and for any part that was asked for while the server was away.
+setInterval(() => {
+  readAgain(({ error }) => error?.code === "offline" && !source.status().trouble);
+  if (parts.size && !document.hidden) render();
+}, 1000);

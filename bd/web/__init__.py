@@ -1,0 +1,1 @@
+"""The front end for a browser: `bd board --serve`."""
