@@ -53,7 +53,7 @@ def needs(ctx: Context, **filters: Unpack[Filters]) -> list[Need]:
     asked = [need for need in _asked(ctx) if need.bead and need.bead.issue_type != "gate"]
     set_aside = {need.bead for need in asked}
     landings = (need for need in _landings(ctx) if need.bead not in set_aside)
-    found = [*asked, *_gates(ctx), *_agents(ctx), *landings, *_reviews(ctx)]
+    found = [*asked, *_gates(ctx), *_agents(ctx), *landings, *_stalled(ctx), *_reviews(ctx)]
     ids = [bead_id for need in found for bead_id in _ids(need)]
     wanted = set(ctx.select(**filters | {"ids": ids}).ids()) if ids else set()
     return [*(need for need in found if need.bead is None or wanted.intersection(_ids(need))), *_held(ctx)]
@@ -107,16 +107,16 @@ def _landings(ctx: Context) -> Iterator[Need]:
             at = parse_time(bead.facts(LANDING)[-1]["at"])
             if not any(parse_time(note.at) > at for note in bead.note_entries):
                 yield Need("landing", bead, bead.last_claim.holder.name if bead.last_claim else "", at, failure.reason)
-    for bead, code in locating.unlanded(ctx, stalled) if (stalled := _stalled(ctx)) else ():
-        if attempt := last_attempt(bead):
-            yield Need("stalled", bead, attempt.agent, parse_time(attempt.at), attempt.reason, code.branch)
 
 
-def _stalled(ctx: Context) -> list[Bead]:
-    """Those that only lack an approval are listed for that."""
+def _stalled(ctx: Context) -> Iterator[Need]:
+    """Closed beads that a run could not land. Only landing knows that a change to the gates needs an approval."""
     found = sieves.with_detail(ctx.select().closed(), "stage", "stalled").beads()
-    stalled = [bead for bead in found if (last := last_attempt(bead)) and last.stage == "stalled"]
-    return [bead for bead in stalled if not reviewing.awaited(ctx, bead)]
+    unlisted = [bead for bead in found if not (bead.approved_by or reviewing.awaited(ctx, bead))]
+    for bead, code in locating.unlanded(ctx, unlisted) if unlisted else ():
+        if (last := last_attempt(bead)) and last.stage == "stalled":
+            kind: Kind = "review" if "bd review" in last.reason else "stalled"
+            yield Need(kind, bead, last.agent, parse_time(last.at), last.reason, code.branch)
 
 
 def _reviews(ctx: Context) -> Iterator[Need]:

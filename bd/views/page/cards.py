@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bd.model.attempts import HUMAN
+from bd.model.attempts import HUMAN, last_attempt
 from bd.model.delivery import recorded
 from bd.model.wait import Wait
 from bd.text.display import one_line
@@ -46,7 +46,9 @@ def _wait(wait: Wait) -> Json:
 
 def holder(held: Holding) -> Json:
     times = {"since": moment(held.since), "seen": moment(held.last_seen), "lease": moment(held.lease_end)}
-    return {"name": held.name, "condition": held.condition, "attempt": held.attempt, **times}
+    last = last_attempt(held.bead)
+    attempt = held.attempt and f"attempt {held.attempt}" + (f" of {last.most}" if last and last.most else "")
+    return {"name": held.name, "condition": held.condition, "attempt": attempt, **times}
 
 
 def card(shown: Card) -> Json:

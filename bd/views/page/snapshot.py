@@ -36,7 +36,7 @@ def board_snapshot(ctx: Context, filters: Filters) -> Json:
 def graph_snapshot(ctx: Context, graph: Graph | None) -> Json:
     """Of one graph, or else of all unfinished work."""
     drawings = [graphs.drawing(graph)] if graph else _outline_drawings(ctx, {})
-    beads = [*graph.beads.values()] if graph else overview.unfinished_web(ctx).beads
+    beads = [*graph.beads.values()] if graph else [bead for bead in surveying.every_bead(ctx) if not bead.verdict]
     found = _contents(ctx, Parts(ctx, {}), beads, drawings, most_diffs=0)
     found["frame"] |= {"needs": [], "needCount": 0}
     return found

@@ -6,6 +6,8 @@ import pytest
 
 from tests.delivery.scenes import Job, land, shop
 from tests.proof.projects import FEATURE, SKIP, set_up
+from tests.running.scenes import BREAK, WORK, Crew
+from tests.support import finish
 from tests.trust.scenes import OpenSource
 from tests.views.scenes import claimed_long_ago
 
@@ -140,3 +142,31 @@ def test_events_held_aside_are_previewed_and_accepted(world, live, expect):
     decide(held, "Accept these events")
     expect(page.locator(".card .title")).to_have_text(["Theirs", "Ours"])
     expect(held).to_have_count(0)
+
+
+def test_a_run_shows_its_agents_and_what_it_sets_aside(world, live, expect):
+    (clone,) = shop(world)
+    crew = Crew(world, clone)
+    crew.bead("hard")
+    crew.bead("rules")
+    hard = f"echo My last words; first || await go; {BREAK}"
+    rules = f"{WORK}; echo 'setup: echo ready' >> .beads/config.yaml"
+    page = live(clone)
+    run = clone.spawn("run", "-j", "2", "--command", crew.script(hard=hard, rules=rules))
+    try:
+        holder = page.locator("#card-t-hard .holder")
+        expect(holder).to_contain_text(re.compile(r"attempt 2 of 2 · 0m \d\ds"))
+        expect(holder).not_to_have_text(holder.text_content())  # its clock runs
+    finally:
+        (crew.desk / "go").touch()
+        assert finish(run).code == 1
+    set_aside = unfold(page, "set_aside")
+    expect(set_aside.locator("pre")).to_contain_text(["nothing is not defined", "My last words"])
+    decide(set_aside, "Try again", "Define it first")
+    expect(set_aside).to_have_count(0)
+    expect(page.locator(".need")).to_have_count(1)
+    page.locator(".need-head").click()
+    decide(page.locator(".need"), "Approve")
+    expect(page.locator("#needs")).to_contain_text("Nothing waits for a person")
+    assert crew.run().ids("landed") == ["t-hard", "t-rules"]
+    assert "Define it first" in crew.prompt("t-hard")

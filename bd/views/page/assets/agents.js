@@ -5,7 +5,7 @@ const CONDITION_TONES = { stuck: "bad solid", silent: "bad solid", working: "goo
 function agentRow(agent) {
   const holding = (bead) => {
     const { attempt, since, condition } = bead.holder;
-    const time = dotted(attempt && `attempt ${attempt}`, `for ${stopwatch(since)}`, condition !== agent.condition && condition);
+    const time = dotted(attempt, `for ${stopwatch(since)}`, condition !== agent.condition && condition);
     return h("div", {}, beadLink(bead, `holds-${agent.name}`), h("div", "muted small indented", time));
   };
   const seen = agent.holds.length ? Math.min(...agent.holds.map((bead) => bead.holder.seen)) : agent.seen;

@@ -46,7 +46,7 @@ function needForm(need) {
 function needDetails(need) {
   const { kind, bead, body, branch, log, preview, holds } = need;
   if (REVIEW_KINDS.includes(kind)) {
-    const why = kind === "waiver" ? h("div", "note warn", h("strong", {}, "Waived: "), body?.text) : kind === "review" && h("p", {}, sentence(body.text));
+    const why = kind === "waiver" ? h("div", "note warn", h("strong", {}, "Waived: "), body?.text) : kind === "review" && h("p", {}, worded(sentence(body.text)));
     const entry = changeOf(bead, `${need.mark} ${need.at}`);
     return [why, whenLoaded(entry, (change) => [receiptFigures(change.receipt), change.doubted?.map(doubtNote), diff(change), reviewForm(bead, change)])];
   }

@@ -57,7 +57,7 @@ function beadLink(bead, place) {
 function holderLine({ name, condition, attempt, since, seen }) {
   const trouble = { silent: `Silent for ${span(source.now() - seen)}`, stuck: "Stuck" }[condition];
   return h("div", "holder", dot(trouble ? "bad" : "good"), h("strong", {}, name), trouble && chip(trouble, "bad solid"),
-    h("span", "muted", dotted(attempt && `attempt ${attempt}`, !trouble && stopwatch(since))));
+    h("span", "muted", dotted(attempt, !trouble && stopwatch(since))));
 }
 
 function problemNote({ error, hint }) {
