@@ -15,7 +15,9 @@ def sealed(tmp_path_factory, monkeypatch):
         "[user]\nname = tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name.startswith(("GIT_", "BD_", "BEADS_", "XDG_", "CLAUDE", "CODEX", "CURSOR", "GEMINI", "NO_COLOR")):
+        if name.startswith(
+            ("GIT_", "BD_", "BEADS_", "XDG_", "CLAUDE", "CODEX", "CURSOR", "GEMINI", "OPENCODE", "NO_COLOR")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))

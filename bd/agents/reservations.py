@@ -47,9 +47,9 @@ class Reservation:
         self.key = record.key
         self.scope = stored.text(fields, "scope")
         self.bead = stored.text(fields, "bead")
-        self.holder = Agent(
-            stored.text(fields, "agent"), stored.text(fields, "checkout"), named=bool(fields.get("named"))
-        )
+        name, checkout = stored.text(fields, "agent"), stored.text(fields, "checkout")
+        session, *inherited = stored.text(fields, "sessions").split() or [""]
+        self.holder = Agent(name, checkout, bool(fields.get("named")), session, tuple(inherited))
         self.held = bool(fields.get("held"))
         self.created = record.created
         self.renewed = record.updated
@@ -125,6 +125,7 @@ def reserved_by_others(ctx: Context, path: str) -> list[Reservation]:
     """Other agents' reservations that cover `path`, which is absolute or counts from the repository's root."""
     own_bead = ctx.env.get("BEADS_BEAD")  # what was reserved for it is for the agent that a run gives it to
     others = [one for one in standing(ctx) if not one.holder.same_as(ctx.agent) and one.bead != own_bead]
+    others = [one for one in others if not leases.is_left_behind(ctx, one.holder)]
     # Through a link, an edit changes the file at its other end.
     forms = {path, os.path.realpath(path) if os.path.isabs(path) else path} if others else ()
     places = [place for form in forms if (place := scopes.within_repository(ctx.workspace, form))]
@@ -144,7 +145,7 @@ def lost(ctx: Context) -> list[tuple[Reservation, Reservation]]:
 
 
 def describe(ctx: Context, one: Reservation) -> str:
-    twin = " in another checkout" if one.holder.name == ctx.actor and not one.holder.same_as(ctx.agent) else ""
+    twin = leases.whereabouts(ctx, one.holder)
     left = one.expires - ctx.now()
     until = f"for another {describe_span(left)}" if left > 0 else f"until {describe_span(-left)} ago"
     return f"{one.scope} is reserved by {one.holder.name}{twin} for {one.bead}, {until}"
@@ -162,11 +163,12 @@ def conflict(ctx: Context, one: Reservation) -> Refused:
 def _displaced(ctx: Context, book: _Book, scope: str, *, takeover_stale: bool) -> list[Reservation]:
     """Other agents' reservations that a new one on `scope` would end. Raises unless it may end them all."""
     rivals = [one for one in (*book.standing, *book.expired) if one.clashes_with(scope, ctx.agent)]
-    for one in rivals:
+    guarded = [one for one in rivals if not leases.is_left_behind(ctx, one.holder)]
+    for one in guarded:
         if one.expires > book.now and _silence(ctx, one) < liveness.ACTIVE_FOR:
             raise conflict(ctx, one)
-    if rivals and not takeover_stale:
-        one = rivals[0]
+    if guarded and not takeover_stale:
+        one = guarded[0]
         quiet = f"; its holder has been quiet for {describe_span(_silence(ctx, one))}" if one.expires > book.now else ""
         raise Refused(
             describe(ctx, one) + quiet,
@@ -198,6 +200,8 @@ def stage_reservation(
     book.settle(tx)
     fields: Json = {"scope": scope, "bead": bead.strip(), "expires": format_time(book.now + ttl * MINUTE)}
     fields |= {"agent": agent.name, "checkout": agent.checkout, "named": agent.named}
+    if agent.session:  # with those it has inherited from, since the bead's claim may be in the name of one
+        fields["sessions"] = " ".join((agent.session, *agent.inherited))
     if any(held.id == fields["bead"] for held in leases.held(tx)):
         fields["held"] = True
     if ranks := [one.rank for one in own if one in book.standing]:  # extending must not cost it its place
@@ -227,7 +231,7 @@ def stage_release(tx: Transaction, scope: str) -> Reservation:
     if not there:
         hint = "`bd agent status` lists the scopes, which must match exactly."
         raise NotFound(f"{scope} is not reserved", code="RESERVATION_NOT_FOUND", hint=hint)
-    if not there[0].holder.same_as(tx.agent):
+    if not (there[0].holder.same_as(tx.agent) or leases.is_left_behind(tx, there[0].holder)):
         hint = "Only its holder releases it. Once the holder is quiet, reserve it with --takeover-stale."
         raise Refused(describe(tx, there[0]), code="RELEASE_FORBIDDEN", hint=hint)
     for one in there:

@@ -30,6 +30,7 @@ class Bearings:
     """`short` leaves out the guide and the ready work. `own_text` is `.beads/PRIME.md`, which stands in for those."""
 
     def __init__(self, ctx: Context, *, short: bool = False, stealth: bool = False) -> None:
+        short = short or bool(ctx.env.get("BEADS_BEAD"))  # an agent of `bd run` has one bead to do, and no other
         self.actor = ctx.actor
         self.held = leases.held(ctx)
         self.standing: Standing | None = None
@@ -39,6 +40,7 @@ class Bearings:
         except InvalidFile as error:  # a broken mode file must not cost the agent its bearings
             self.unreadable_mode = error.message
         self.claimed_here = {} if self.held or ctx.agent.named else claimed_here_by_name(ctx)
+        self.other_sessions = {} if self.held else _held_by_other_sessions(ctx)
         self.own_text, fault = _own_text(ctx)
         self.news = [*fault, *(notice.line for notice in notices(ctx)), *health.warnings(ctx), *bb_commands(ctx.env)]
         self.news += _questions(ctx)
@@ -59,6 +61,14 @@ def claimed_here_by_name(ctx: Context) -> dict[str, str]:
     holders = ((bead.claim.holder, bead.id) for bead in ctx.beads.held(_CLAIMS_READ) if bead.claim)
     here = ((holder, bead) for holder, bead in holders if holder.named and holder.checkout == ctx.agent.checkout)
     return {holder.name: bead for holder, bead in here if holder.name != ctx.actor}
+
+
+def _held_by_other_sessions(ctx: Context) -> dict[str, bool]:
+    """The beads that other sessions hold in this checkout, and whether each of those has ended."""
+    beads = ctx.beads.held_under(ctx.actor) if ctx.agent.session else []
+    holders = {bead.id: bead.claim.holder for bead in beads if bead.claim}
+    near = {bead: holder for bead, holder in holders.items() if holder.checkout == ctx.agent.checkout}
+    return {bead: leases.is_left_behind(ctx, holder) for bead, holder in near.items() if holder.session}
 
 
 def _questions(ctx: Context) -> list[str]:

@@ -34,6 +34,7 @@ class Duty(NamedTuple):
 
 def check(ctx: Context, *, sync: bool = True) -> list[Duty]:
     """An empty list means that the agent may stop. It uses no network. `sync=False` leaves sharing out."""
+    sync = sync and not ctx.env.get("BEADS_BEAD")  # `bd run` lands and shares its agents' work by itself
     duties = [
         Duty("note", bead.id, f"{bead.id}: {lapse}", f'bd note {bead.id} "Progress: ... Evidence: ... Next: ..."')
         for bead in leases.held(ctx)
@@ -53,7 +54,7 @@ def _landing_duties(ctx: Context) -> list[Duty]:
     closed = ctx.select(assignee=[ctx.actor]).maybe_unlanded().page(limit=_RECENT_CLOSES, sort="closed")
     mine = [bead for bead in closed if bead.last_claim and bead.last_claim.holder.same_as(ctx.agent)]
     due = [bead for bead in mine if (is_expected or work_branch(bead)) and not recorded(bead, "proposed")]
-    if not due or ctx.env.get("BEADS_BEAD"):  # `bd run` lands its agents' work by itself
+    if not due:
         return []
     from bd.api.locating import codes
     from bd.workflow.reviews import owed

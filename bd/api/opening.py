@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bd.errors import InvalidInput, StorageError
 from bd.ledger.clock import Clock, wall_clock
 from bd.store.workspace import find_workspace
-from bd.tracker import leases
+from bd.tracker import identity, leases
 from bd.tracker.context import Context as Context
 from bd.tracker.health import notices as notices
 from bd.tracker.health import warnings as warnings
@@ -30,10 +30,16 @@ def open_tracker(
     readonly: bool = False,
     clock: Clock = wall_clock,
     progress: Progress | None = None,
+    in_session: bool = True,
 ) -> Context:
-    """The tracker at or above `path`, or the one that `store` names."""
+    """The tracker at or above `path`, or the one that `store` names. `in_session` reads the host's from `env`."""
     workspace = find_workspace(path, env, store)
-    return Context(workspace, env=env, actor=actor, clock=clock, progress=progress, readonly=readonly)
+    ctx = Context(workspace, env=env, actor=actor, clock=clock, progress=progress, readonly=readonly)
+    if in_session and (identity.sessions_named_in(env) or identity.UNNAMING_HOST in env) and not ctx.agent.named:
+        from bd.api.sessions import join
+
+        join(ctx)
+    return ctx
 
 
 def init_tracker(

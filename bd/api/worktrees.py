@@ -126,7 +126,7 @@ def _is_ours_to_move(ctx: Context, bead: Bead) -> bool:
     if not (work and work.checkout == claim.holder.checkout):
         return False
     is_gone = any(made.checkout == work.checkout and not os.path.isdir(path) for path, made in made_here(ctx).items())
-    return is_gone or (not claim.holder.named and not ctx.agent.named and work.opened_from == ctx.agent.checkout)
+    return is_gone or (not claim.holder.named and not ctx.agent.named and claims.has_opened(ctx, bead))
 
 
 def _claim(ctx: Context, bead: Bead, opened: Opened, mode: str | None, reason: str, *, may_move: bool) -> Made:
@@ -138,8 +138,9 @@ def _claim(ctx: Context, bead: Bead, opened: Opened, mode: str | None, reason: s
             _release(ctx, there, bead)
         briefing.start(there, bead.id, mode, reason)
         is_made = earlier.made if earlier and earlier.branch == opened.branch else True
-        work = WorkBranch(opened.branch, is_made, checkout, ctx.agent.checkout)
-        if not earlier or earlier[:3] != work[:3]:
+        work = WorkBranch(opened.branch, is_made, checkout, ctx.agent.checkout, ctx.agent.session)
+        is_reopened = earlier and earlier != work and ctx.agent.checkout != checkout
+        if not earlier or earlier[:3] != work[:3] or is_reopened:
             with transaction(there) as tx:
                 tx.change.fact(bead.id, WORK_BRANCH, **work._asdict())
             network.publish(there)

@@ -90,6 +90,7 @@ class Change:
         """Returns the claim's id. `seen` is the last sign of life of the holder whose name is `takeover`."""
         claim = os.urandom(8).hex()
         who = {"assignee": holder.name, "checkout": holder.checkout or None, "named": holder.named or None}
+        who["session"] = holder.session or None
         self.add("claim", bead_id, claim=claim, after=after, **who, lease=lease_minutes, seen=seen, takeover=takeover)
         return claim
 

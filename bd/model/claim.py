@@ -10,20 +10,31 @@ if TYPE_CHECKING:
 
 
 class Agent(NamedTuple):
-    """A `named` agent gave its own name. Any other is the git user *in one checkout*: two worktrees, two agents."""
+    """A `named` agent gave its own name. Any other is the git user *in one checkout*: two worktrees, two agents.
+
+    Two sessions of a host in that checkout are two agents as well. A session also stands for those it has `inherited`
+    from. One without a `session`, such as a person at a terminal, is the same as each of them.
+    """
 
     name: str
     checkout: str = ""
     named: bool = True
+    session: str = ""
+    inherited: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
         return self.name if self.named else f"{self.name}@{self.checkout}"
 
     def same_as(self, other: "Agent") -> bool:
-        if self.name != other.name:
+        if self.name != other.name or (self.session and self.is_other_session(other)):
             return False
         return (self.named and other.named) or self.checkout == other.checkout or not (self.checkout and other.checkout)
+
+    def is_other_session(self, other: "Agent") -> bool:
+        if not (self.session and other.session) or self.session == other.session:
+            return False
+        return self.session not in other.inherited and other.session not in self.inherited
 
 
 class Claim:
@@ -33,7 +44,7 @@ class Claim:
 
     def __init__(self, stored: Json) -> None:
         self.id: str = stored["id"]
-        self.holder = Agent(stored["assignee"], stored["checkout"], stored["named"])
+        self.holder = Agent(stored["assignee"], stored["checkout"], stored["named"], stored.get("session", ""))
         self.confirmed: bool = stored["confirmed"]
         self.since: int = stored["since"]
         self.renewed: int = stored["renewed"]

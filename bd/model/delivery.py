@@ -12,13 +12,15 @@ NOT_LANDED = "It did not land: "  # opens the comment that repeats a failure, fo
 class WorkBranch(NamedTuple):
     """The branch that a bead is worked on. `made` says that bd made it, and so may delete it once it has landed.
 
-    `checkout` is the worktree that bd made for it, and `opened_from` the checkout in which that was asked for.
+    `checkout` is the worktree that bd made for it. `opened_from` and `opened_by` are the checkout and the host's
+    session in which that was asked for.
     """
 
     branch: str = ""
     made: bool = False
     checkout: str = ""
     opened_from: str = ""
+    opened_by: str = ""
 
 
 class Landing(NamedTuple):

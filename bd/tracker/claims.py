@@ -49,7 +49,7 @@ def refusal(ctx: Context, bead: Bead, *, takeover: bool = False) -> AlreadyClaim
     claim, take_it = bead.claim, f"Take it over with `bd update {bead.id} --claim --takeover`."
     if claim and leases.is_checkout_gone(ctx, claim.holder):
         return AlreadyClaimed(bead, bead.assignee, " in a checkout that is gone", take_it)
-    where = " in another checkout" if claim and claim.holder.name == ctx.actor else ""
+    where = leases.whereabouts(ctx, claim.holder) if claim else ""
     overdue = ctx.now() - _silence_allowed_until(ctx, bead)
     if overdue >= 0:
         why = f"{where}, whose lease ran out {describe_span(overdue)} ago"
@@ -66,14 +66,19 @@ def _acts_for(ctx: Context, bead: Bead) -> bool:
     claim, agent = bead.claim, ctx.agent
     if claim is None or claim.holder.same_as(agent):
         return True
-    openers = [
-        fact.get("opened_from") for fact in bead.facts("branch") if fact.get("checkout") == claim.holder.checkout
-    ]
-    return (
-        not agent.named
-        and agent.checkout in (claim.holder.checkout, *openers[-1:])
-        and not leases.lost_claim(ctx, bead)
-    )
+    if claim.holder.is_other_session(agent) and claim.holder.checkout == agent.checkout:
+        return leases.is_left_behind(ctx, claim.holder)
+    is_near = agent.checkout == claim.holder.checkout or has_opened(ctx, bead)
+    return not agent.named and is_near and not leases.lost_claim(ctx, bead)
+
+
+def has_opened(ctx: Context, bead: Bead) -> bool:
+    """Whether this agent, or a session of its checkout that has ended, opened the worktree that holds the bead."""
+    facts = [fact for fact in bead.facts("branch") if bead.claim and fact.get("checkout") == bead.claim.holder.checkout]
+    if not facts or facts[-1].get("opened_from") != ctx.agent.checkout:
+        return False
+    opener = Agent(ctx.actor, ctx.agent.checkout, named=False, session=str(facts[-1].get("opened_by", "")))
+    return not opener.is_other_session(ctx.agent) or leases.is_left_behind(ctx, opener)
 
 
 def authority(ctx: Context, bead: Bead, *, force: bool = False) -> Authority:
@@ -121,7 +126,8 @@ def stage_claim(tx: Transaction, bead: Bead, how: Claiming) -> bool:
     taken_from = seen = None
     if _is_anothers(tx, bead, holder, how):
         taken_from = bead.assignee
-        if not (how.force or (how.assignee is not None and _acts_for(tx, bead))):
+        is_left = claim is not None and leases.is_left_behind(tx, claim.holder)
+        if not (how.force or is_left or (how.assignee is not None and _acts_for(tx, bead))):
             if not how.takeover or tx.now() < _silence_allowed_until(tx, bead):
                 raise refusal(tx, bead, takeover=how.takeover)
             seen = format_time(claim.renewed) if claim else None

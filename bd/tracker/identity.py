@@ -12,6 +12,16 @@ from bd.text.cache import cached
 from bd.text.files import shared, write_atomically
 
 _TOKEN = "beads-checkout"
+# The variables in which hosts name a session, each with the one that names the host's process.
+SESSION_VARIABLES = {
+    "BD_SESSION": "",
+    "OPENCODE_SESSION_ID": "OPENCODE_PID",  # bd's plugin sets it
+    "CODEX_SESSION_ID": "",  # before the thread, which is a subagent's own
+    "CODEX_THREAD_ID": "",
+    "CURSOR_CONVERSATION_ID": "",
+    "CLAUDE_CODE_SESSION_ID": "CLAUDE_PID",
+}
+UNNAMING_HOST = "GEMINI_CLI"  # it names the session to its hooks alone
 
 
 class CheckoutId:
@@ -29,6 +39,11 @@ def git_user(workspace: Workspace, git: Git) -> dict[str, str]:
 
 def explicit_actor(actor: str | None, env: Mapping[str, str]) -> str:
     return (actor or env.get("BEADS_ACTOR") or env.get("BD_ACTOR") or "").strip()
+
+
+def sessions_named_in(env: Mapping[str, str]) -> dict[str, str]:
+    """Each session's id, with its host's pid if that is given. There are several when one host runs in another."""
+    return {env[name]: env.get(pid, "") for name, pid in SESSION_VARIABLES.items() if env.get(name)}
 
 
 def checkout_id(workspace: Workspace) -> CheckoutId:

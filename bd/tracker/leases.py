@@ -66,6 +66,11 @@ def mark_present(ctx: Context, agent: Agent | None = None) -> None:
 
 def last_seen(ctx: Context, agent: Agent) -> int | None:
     """When the agent last ran a command in this clone, inside a sandbox or not."""
+    if agent.session:  # or any other session in its checkout would keep it alive
+        from bd.tracker import sessions
+
+        if seen := sessions.last_seen(ctx, agent):
+            return seen
     homes = [
         ctx.workspace.usual_home,
         *(os.path.join(folder, "local") for folder in ctx.workspace.sibling_dirs()),
@@ -87,6 +92,22 @@ def is_checkout_gone(ctx: Context, holder: Agent) -> bool:
     except OSError:  # it works in another clone
         return False
     return bool(token) and not has_checkout(ctx.workspace, token)
+
+
+def is_left_behind(ctx: Context, holder: Agent) -> bool:
+    """Whether the holder is another session of this checkout that has ended, so that this one may carry on."""
+    if (holder.name, holder.checkout) != (ctx.actor, ctx.agent.checkout) or not holder.is_other_session(ctx.agent):
+        return False
+    from bd.tracker.sessions import is_over
+
+    return is_over(ctx, holder.session)
+
+
+def whereabouts(ctx: Context, holder: Agent) -> str:
+    """What sets a holder apart from this agent, when both have one name."""
+    if holder.name != ctx.actor or holder.same_as(ctx.agent):
+        return ""
+    return " in another session" if holder.checkout == ctx.agent.checkout else " in another checkout"
 
 
 def lease_end(ctx: Context, claim: Claim) -> int:
@@ -144,7 +165,7 @@ def mark_announced(ctx: Context, claim: Claim, *, settled: bool = False) -> None
 def last_touched(ctx: Context) -> str | None:
     """The bead that this agent last created, changed or showed."""
     try:
-        with open(_presence_file(ctx.home or os.devnull, ctx.agent) + ".touched", encoding="utf-8") as file:
+        with open(_touched_file(ctx), encoding="utf-8") as file:
             return file.read() or None
     except (OSError, ValueError):
         return None
@@ -152,4 +173,10 @@ def last_touched(ctx: Context) -> str | None:
 
 def mark_touched(ctx: Context, bead_id: str) -> None:
     if ctx.home:
-        _store(_presence_file(ctx.home, ctx.agent) + ".touched", bead_id, ctx.now())
+        _store(_touched_file(ctx), bead_id, ctx.now())
+
+
+def _touched_file(ctx: Context) -> str:
+    home, agent = ctx.home or os.devnull, ctx.agent
+    own = os.path.join(home, "sessions", agent.checkout, agent.session)
+    return (own if agent.session else _presence_file(home, agent)) + ".touched"

@@ -135,6 +135,7 @@ class BeadFold:
             "assignee": op.body["assignee"],
             "checkout": op.body.get("checkout", ""),
             "named": bool(op.body.get("named")),
+            **({"session": op.body["session"]} if "session" in op.body else {}),
             "confirmed": self._succession.is_confirmed(claim),
             "since": op.time,
             "renewed": self._succession.last_sign[claim].stamp,
@@ -207,7 +208,8 @@ class BeadFold:
     @staticmethod
     def _same_holder(one: Json, other: Json) -> bool:
         same_place = (one.get("named") and other.get("named")) or one.get("checkout") == other.get("checkout")
-        return bool(one["assignee"] == other["assignee"] and same_place)
+        sessions = {one.get("session"), other.get("session")} - {None}
+        return bool(one["assignee"] == other["assignee"] and same_place and len(sessions) < 2)
 
     def _note(self, op: Op, body: Json) -> None:
         self.state.add_note(body["text"], op, body.get("kind", ""))
