@@ -1,1 +1,1 @@
-"""The MCP server. Only `server` needs the optional `mcp` package."""
+"""The MCP tools, and two servers for them. Only `server` needs the optional `mcp` package."""

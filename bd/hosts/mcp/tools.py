@@ -1,5 +1,6 @@
 """The MCP tools. A docstring is what the model reads, and a result is brief unless more is asked for."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -25,6 +26,7 @@ from bd.api.learning import describe
 from bd.api.opening import Context
 from bd.api.requests import Requests
 from bd.errors import InvalidInput
+from bd.hosts.mcp.team_tools import gate, human, message, reserve
 from bd.model.arguments import Draft, Edits
 from bd.model.doubt import doubt_lines
 from bd.text.jsonl import Json
@@ -304,4 +306,19 @@ def check(
 
 
 READING = (prime, find, show)
-WRITING = (route, start, step, note, verify, close, review, land, create, update, handoff, remember, check)
+WRITING: tuple[Callable[..., Json], ...] = (
+    route,
+    start,
+    step,
+    note,
+    verify,
+    close,
+    review,
+    land,
+    create,
+    update,
+    handoff,
+    remember,
+    check,
+)
+WRITING += (reserve, message, human, gate)
