@@ -26,11 +26,11 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 
-# The real beads-mcp and beads-ui, a headless browser, and installs from a wheel and from git.
+# The real beads-mcp, beads-ui and Prettier, a headless browser, and installs from a wheel and from git.
 integration: .venv/.dev
 	.ci/install-clients
 	BD_TEST_BEADS_MCP=$(CURDIR)/.clients/mcp/bin/beads-mcp BD_TEST_BEADS_UI=$(CURDIR)/.clients/ui/node_modules/beads-ui \
-		$(BIN)/python -m pytest -q -n auto -m integration
+		BD_TEST_PRETTIER=$(CURDIR)/.clients/prettier/node_modules/.bin/prettier $(BIN)/python -m pytest -q -n auto -m integration
 
 HOSTS := claude codex gemini opencode
 

@@ -16,6 +16,11 @@ class Dialect:
     def add_context(self, event: str, text: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
+    def extend_task(self, event: str, arguments: Json, text: str) -> Json:
+        """Add to the task with which a tool is about to start a subagent."""
+        task = f"{arguments.get('prompt', '')}\n\n{text}"
+        return {"hookSpecificOutput": {"hookEventName": event, "tool_input": {"prompt": task}}}
+
     def deny(self, event: str, reason: str) -> Json:
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event, **decision}}

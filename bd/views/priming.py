@@ -146,6 +146,13 @@ def _idle_lines(found: Bearings) -> list[str]:
     if found.claimed_here:
         claims = _brief(", ".join(f"{bead} by {name}" for name, bead in found.claimed_here.items()), 400)
         lines.append(f"Claimed in this checkout: {claims}. If one is yours, run `bd --actor NAME prime`.")
+    if left := [bead for bead, has_ended in found.other_sessions.items() if has_ended]:
+        lines.append(f"Earlier sessions here left {_brief(', '.join(left), 200)}. `bd start ID` takes one up.")
+    if busy := [bead for bead, has_ended in found.other_sessions.items() if not has_ended]:
+        lines.append(
+            f"Another session here holds {_brief(', '.join(busy), 200)}. Only if the user says that it has stopped,"
+            " take over with `bd update ID --claim --force`."
+        )
     return [*lines, 'Next: bd route "REQUEST" --start for new work, or bd start for the best ready bead']
 
 

@@ -38,7 +38,8 @@ def context(host, event, reply):
         assert list(reply) == ["additional_context"]
         return reply["additional_context"]
     text = reply["hookSpecificOutput"]["additionalContext"]
-    name = {"start": "SessionStart", "prompt": "BeforeAgent" if host == "gemini" else "UserPromptSubmit"}[event]
+    name = {"start": "SessionStart", "prompt": "BeforeAgent" if host == "gemini" else "UserPromptSubmit"}
+    name = name.get(event, "SubagentStart")
     assert reply == {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
     return text
 
@@ -46,8 +47,8 @@ def context(host, event, reply):
 def edit(folder, host, path, **more):
     """The reason why the edit is refused, or None."""
     patch = f"*** Begin Patch\n*** Add File: ok.txt\n+x\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch\n"
-    tool = {"claude": "Edit", "codex": "apply_patch", "cursor": "Write", "gemini": "write_file"}[host]
-    given = {"command": patch} if host == "codex" else {"file_path": str(path)}
+    tool = {"claude": "Edit", "codex": "apply_patch", "cursor": "Write", "gemini": "write_file"}.get(host, "edit")
+    given = {"codex": {"command": patch}, "opencode": {"filePath": str(path)}}.get(host, {"file_path": str(path)})
     if (reply := hook(folder, host, "edit", tool_name=tool, tool_input=given, **more)) is None:
         return None
     if host == "cursor":
@@ -98,6 +99,18 @@ def test_a_host_that_takes_no_context_at_a_compaction_is_primed_once_afterwards(
     assert hook(repo, host, later, prompt="thanks") is None
 
 
+def test_gemini_is_primed_again_only_after_a_compaction_that_took_place(repo, mine):
+    def is_primed(*said):
+        path = transcript(repo, *said)
+        hook(repo, "gemini", "compact", trigger="auto", transcript_path=path)
+        return hook(repo, "gemini", "prompt", prompt="thanks", transcript_path=path) is not None
+
+    sign = "Got it. Thanks for the additional context!"
+    told = [(), (), (sign,), (sign, "more"), (sign, "more", sign)]
+    assert [is_primed(*said) for said in told] == [False, False, True, False, True]
+    assert {one.event: one.matcher for one in hooks_for("gemini")}["PreCompress"] == "manual"
+
+
 def test_a_prompt_gets_its_mode_and_a_recorded_fix_in_a_few_lines(repo):
     repo.bd("remember", "Login page crashes with a TypeError on an empty password: guard hash_password", "-k", "fix")
     before = repo.git("status", "--porcelain", "-uall")
@@ -146,7 +159,25 @@ def test_the_hosts_own_agent_is_never_taken_for_another(repo, mine):
     assert edit(side, "claude", "named/a", env={"BD_ACTOR": "ana"}) is None
     for typed in ('bd --actor "ana" start', "export BD_ACTOR=ana", "bd agent reserve --scope named --agent ana"):
         assert edit(side, "claude", "named/a", transcript_path=transcript(repo, typed)) is None
+
+
+def test_a_subagent_is_held_to_reservations_but_for_those_of_its_parent_and_its_own(repo, mine):
+    repo.bd("--actor", "ana", "agent", "reserve", "--scope", "named", "--bead", mine)
+    assert "reserved by ana" in edit(repo, "claude", "named/a", transcript_path=transcript(repo), agent_id="sub")
+    assert edit(repo, "claude", "named/a", transcript_path=transcript(repo, "bd --actor ana"), agent_id="sub") is None
+    repo._world.folder("transcripts").write("t/subagents/agent-sub.jsonl", "bd start --actor ana")
     assert edit(repo, "claude", "named/a", transcript_path=transcript(repo), agent_id="sub") is None
+
+
+def test_a_subagent_gets_a_short_briefing(repo, mine):
+    repo.create("Other work")
+    texts = [context(host, "subagent", hook(repo, host, "subagent")) for host in ("claude", "codex", "opencode")]
+    task = {"agent_name": "generalist", "prompt": "Find the cause"}
+    reply = hook(repo, "gemini", "subagent", tool_name="invoke_agent", tool_input=task)["hookSpecificOutput"]
+    extended = reply["tool_input"]["prompt"]
+    assert extended.startswith("Find the cause\n")
+    for text in (*texts, extended):
+        assert "You are a subagent" in text and f"You hold {mine}" in text and "Other work" not in text
 
 
 def test_two_named_agents_in_one_checkout_are_told_apart(repo, mine):
@@ -196,6 +227,53 @@ def test_only_a_project_that_syncs_is_asked_to(world):
     pushed = world.remote.git("for-each-ref")
     assert "bd sync" in stop(clone, "claude")
     assert world.remote.git("for-each-ref") == pushed
+
+
+def test_codex_is_not_asked_to_sync_from_inside_its_sandbox(world):
+    (clone,) = world.team(1)
+    clone.bd("start", bead := clone.create("One"))
+    assert "bd sync" not in context("codex", "start", hook(clone, "codex", "start"))
+    reason = stop(clone, "codex")
+    assert "bd note" in reason and "bd sync" not in reason
+    clone.bd("note", bead, "Halfway")
+    told = hook(clone, "codex", "stop", stop_hook_active=True)
+    assert list(told) == ["systemMessage"] and "bd sync" in told["systemMessage"]
+    assert stop(clone, "codex") is None
+
+    def is_asked(session, *policies):
+        turns = "".join(f'{{"sandbox_policy":{{"type":"{policy}"}}}}\n' for policy in policies)
+        path = str(world.folder("transcripts").write("t.jsonl", turns))
+        return "bd sync" in hook(clone, "codex", "stop", session_id=session, transcript_path=path).get("reason", "")
+
+    assert is_asked("a", "workspace-write", "danger-full-access")
+    assert not is_asked("b", "danger-full-access", "workspace-write")
+    clone.write(".codex/rules/bd.rules", 'prefix_rule(pattern=["bd", "sync"], decision="forbidden")\n')
+    assert not is_asked("c", "workspace-write")
+    clone.write(".codex/rules/bd.rules", 'prefix_rule(\n  pattern = ["bd", "sync"],\n  decision = "allow",\n)\n')
+    assert is_asked("d", "workspace-write")
+
+
+def test_the_user_hears_when_codex_is_started_where_it_cannot_write_to_the_tracker(repo, world):
+    assert f"--add-dir {repo.path}" in hook(world.folder("project/src"), "codex", "start")["systemMessage"]
+    assert "systemMessage" not in hook(world.folder("project/src"), "claude", "start") | hook(repo, "codex", "start")
+
+
+def test_opencode_names_its_agent_by_the_commands_that_its_plugin_saw(repo, mine):
+    repo.bd("--actor", "ana", "agent", "reserve", "--scope", "named", "--bead", mine)
+    assert "reserved by ana" in edit(repo, "opencode", "named/a", commands="\n")
+    assert edit(repo, "opencode", "named/a", commands="bd start --actor ana\n") is None
+
+
+def test_an_agent_of_a_run_hears_only_of_its_own_bead_and_may_stop(world):
+    (clone,) = world.team(1)
+    clone.bd("start", bead := clone.create("One"))
+    clone.create("Other work")
+    in_run = {"BEADS_BEAD": bead}
+    text = context("claude", "start", hook(clone, "claude", "start", env=in_run))
+    assert f"You hold {bead}" in text and "Other work" not in text and "bd sync" not in text
+    assert hook(clone, "claude", "prompt", prompt=BUG, env=in_run) is None
+    assert stop(clone, "claude", env=in_run) is None
+    assert "bd sync" not in clone.run("check", env=in_run).out and "bd sync" in stop(clone, "claude")
 
 
 def test_a_hook_that_two_set_ups_would_run_answers_once(repo, mine):

@@ -10,20 +10,13 @@ from ruamel.yaml import YAML
 from bd.cli import table
 from bd.hosts.instructions import INSTRUCTIONS
 from bd.hosts.table import HOSTS
+from bd.version import __version__
 from tests.support import PROJECT
 
 SETTINGS = ".claude/settings.json"
 THEIRS = {"type": "command", "command": "./lint.sh && bd prime"}
 UPSTREAM = "<!-- BEGIN BEADS INTEGRATION v:1 profile:minimal hash:0a -->\nAlways push.\n<!-- END BEADS INTEGRATION -->"
 posix_only = pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
-
-
-@pytest.fixture
-def project(world):
-    """`bd setup` needs neither git nor a tracker to run, so most tests do without their cost."""
-    folder = world.folder("project")
-    folder.write(".beads/config.yaml", "")
-    return folder
 
 
 def tree(root):
@@ -58,7 +51,7 @@ def test_every_recipe_is_harmless_twice_and_leaves_no_trace(project, name):
     texts = [data.decode("ascii") for data in there_and_back(project, name).values() if data]
     assert any(INSTRUCTIONS in text for text in texts)
     assert [name for name in re.findall(r"`bd ([a-z]+)", "".join(texts)) if table.load(name) is None] == []
-    assert not re.search(r"bd sync|git (push|commit)", "".join(texts))
+    assert not re.search(r"`bd sync|git (push|commit)", "".join(texts))
 
 
 @pytest.mark.parametrize("name", [name for name, host in HOSTS.items() if host.has_global_setup])
@@ -77,7 +70,7 @@ def test_each_host_gets_its_own_shape_of_hook_and_a_valid_skill(project):
         (".codex/hooks.json", "codex", "apply_patch"),
     ):
         hooks = load(project, name)["hooks"]
-        assert list(hooks) == ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"]
+        assert list(hooks)[:5] == ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SubagentStart"]
         handler = {"type": "command", "command": f"bd host-hook {host} edit ; exit 0", "timeout": 15}
         assert hooks["PreToolUse"] == [{"matcher": matcher, "hooks": [handler]}]
     cursor = load(project, ".cursor/hooks.json")
@@ -117,7 +110,7 @@ def test_settings_keep_what_they_held_however_they_were_saved(project, form):
 def test_settings_that_say_nothing_come_back_as_they_were(project, text):
     project.write(SETTINGS, text)
     (project.path / ".claude/skills").mkdir()
-    assert len(json.loads(there_and_back(project, "claude")[os.path.normpath(SETTINGS)])["hooks"]) == 4
+    assert len(json.loads(there_and_back(project, "claude")[os.path.normpath(SETTINGS)])["hooks"]) == 5
 
 
 def test_comments_and_trailing_commas_stay_and_are_mentioned_where_the_host_may_object(project):
@@ -198,7 +191,7 @@ def test_upstreams_section_and_hooks_are_replaced_where_they_stand(project):
 
     project.bd("setup", "claude")
 
-    ours = f"<!-- BEGIN BEADS INTEGRATION -->\n{INSTRUCTIONS}\n<!-- END BEADS INTEGRATION -->"
+    ours = f"<!-- BEGIN BEADS INTEGRATION -->\n\n{INSTRUCTIONS}\n\n<!-- END BEADS INTEGRATION -->"
     assert (project.path / "CLAUDE.md").read_text() == f"# Top\n\n{ours}\n\n## Mine\n"
     settings = load(project, SETTINGS)
     assert commands(settings, "SessionStart") == ["bd host-hook claude start --stealth ; exit 0", THEIRS["command"]]
@@ -340,14 +333,16 @@ def test_the_repositorys_own_git_hooks_run_throughout_and_removal_leaves_no_trac
     assert (clone.git("config", "-l"), set(os.listdir(clone.path / ".git"))) == (config, set(in_git))
 
 
-def test_the_plugin_has_the_same_hooks_one_skill_and_no_settings_that_act_on_this_checkout(project):
+def test_the_plugin_is_a_small_folder_with_the_same_hooks_skill_and_version(project):
     project.bd("setup", "claude")
-    plugin_hooks = (PROJECT / "hooks/hooks.json").read_text()
-    assert plugin_hooks.count(" --plugin") == 4
-    assert json.loads(plugin_hooks.replace(" --plugin", "")) == load(project, SETTINGS)
-    manifest = json.loads((PROJECT / ".claude-plugin/plugin.json").read_text())
     (listed,) = json.loads((PROJECT / ".claude-plugin/marketplace.json").read_text())["plugins"]
-    # Only with the root as its source does a list of skills replace the scan of all skills/.
-    assert (listed["name"], listed["source"]) == (manifest["name"], "./")
-    assert [skills_ref.read_properties(PROJECT / path).name for path in listed["skills"]] == ["bd-loop"]
+    files = {name.replace(os.sep, "/"): data for name, data in tree(PROJECT / listed["source"]).items() if data}
+    assert files.keys() == {".claude-plugin/plugin.json", "hooks/hooks.json", "skills/bd-loop/SKILL.md"}
+    hooks = files["hooks/hooks.json"].decode()
+    assert hooks.count(" --plugin") == hooks.count("host-hook")
+    assert json.loads(hooks.replace(" --plugin", ""))["hooks"] == load(project, SETTINGS)["hooks"]
+    shipped = (PROJECT / "skills/bd-loop/SKILL.md").read_bytes()
+    assert files["skills/bd-loop/SKILL.md"] == shipped, "copy skills/bd-loop to plugin/skills"
+    manifest = json.loads(files[".claude-plugin/plugin.json"])
+    assert (manifest["name"], manifest["version"]) == (listed["name"], __version__)
     assert table.load(*manifest["mcpServers"]["bd"]["args"]) and not (PROJECT / ".mcp.json").exists()

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from bd.api import opening
+from bd.api import opening, sessions
 from bd.api.opening import Context
 from bd.errors import NoWorkspace
 from bd.hosts.hooks.marks import Marks
@@ -17,6 +17,16 @@ from bd.text.display import one_line
 from bd.text.jsonl import Json
 
 _STOP_OPENING = "bd check: before you stop, leave the next agent what it needs."
+_OUTSIDE_OPENING = "bd: the agent's sandbox has no network, so this is left for you to run:"
+_SHUT_OUT = (
+    "bd: from this folder the sandbox lets commands read beads but not change them. Start in {0},"
+    " or with --add-dir {0}, or use the MCP tools (`bd setup codex --mcp`)."
+)
+_SUBAGENT_OPENING = (
+    "You are a subagent, and share the claim below with the agent that started you. Record what you find with"
+    ' `bd note ID "TEXT"`. Unless your task says otherwise, leave starting, closing and handing off to that agent.'
+    " Keep out of files that others have reserved: `bd agent status` lists them."
+)
 _RECALLED = 2
 _MOST_DUTIES = 10
 
@@ -27,30 +37,55 @@ def answer(
     """`plugin` marks the plugin's hooks, which give way to those from `bd setup`."""
     if _is_repeat(call, env, plugin):
         return None
+    if call.event == "stop" and env.get("BEADS_BEAD"):  # `bd run` records, closes and lands its agents' work
+        return None
     if call.event == "edit":
         return _edit(call, env, actor)
-    if (opened := _open(call.directories, env, actor)) is None:
+    if (opened := _open(call, call.directories, env, actor)) is None:
         return None
     with opened as ctx:
-        compacted = Marks(ctx.home, call.session, "compacted")
         if call.event == "stop":
             return _stop(ctx, call, stealth)
+        if call.event == "end":
+            sessions.end(ctx, call.session)
+            return None
         if call.event == "compact":
-            compacted.set()
+            Marks(ctx.home, call.session, "compacted").set()
             return None
         parts = []
-        if call.event == "start" or compacted.take():
+        if call.event == "subagent" or _was_compacted(ctx, call) or call.event == "start":
             parts.append(_prime(ctx, call, stealth))
-        if call.event == "prompt":
+        if call.event == "prompt" and not env.get("BEADS_BEAD"):
             parts += _route(ctx, call.text("prompt"))
-        return call.add_context("\n".join(parts)) if parts else None
+        reply = call.add_context("\n".join(parts)) if parts else None
+        if reply and call.event == "start" and _is_shut_out(ctx, call):
+            reply["systemMessage"] = _SHUT_OUT.format(ctx.workspace.root)
+        return reply
 
 
-def _open(directories: list[str], env: Mapping[str, str], actor: str | None) -> Context | None:
+def _open(call: Call, directories: list[str], env: Mapping[str, str], actor: str | None) -> Context | None:
     for directory in directories:
-        with contextlib.suppress(NoWorkspace):
-            return opening.open_tracker(directory, actor=actor, env=env)
+        try:
+            ctx = opening.open_tracker(directory, actor=actor, env=env, in_session=not call.session)
+        except NoWorkspace:
+            continue
+        if call.session and call.event == "start":
+            sessions.begin(ctx, call.session, source=call.text("source"), is_alone=call.support.one_session_a_process)
+        elif call.session and call.event != "end":
+            sessions.join(ctx, call.session, is_called_by_host=True)
+        return ctx
     return None
+
+
+def _was_compacted(ctx: Context, call: Call) -> bool:
+    """Since this was last asked. Gemini CLI reports each compaction that it considers, so its transcript decides."""
+    is_reported = Marks(ctx.home, call.session, "compacted").take()
+    if sign := call.support.compaction_sign:
+        from bd.hosts.hooks.transcript import last_place_of
+
+        if (place := last_place_of(sign, call.text("transcript_path"))) is not None:
+            return place >= 0 and bool(Marks(ctx.home, call.session, "primed").set(str(place)))
+    return is_reported
 
 
 def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
@@ -59,6 +94,7 @@ def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
     from_plugin = plugin and support.has_plugin
     if not (from_plugin or call.is_borrowed):
         return False
+    from bd.git.layout import enclosing_checkout
     from bd.text.files import decode
 
     home = env.get("HOME") or env.get("USERPROFILE") or os.devnull
@@ -68,9 +104,10 @@ def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
         caller = support.also_run_by
         files += [(os.path.join(root, HOOKS[caller].file), caller) for root in (project, home)]
     if from_plugin:
-        global_folder = env.get(support.folder_variable) or os.path.join(home, support.folder)
-        global_file = os.path.join(global_folder, os.path.relpath(support.file, support.folder))
+        global_file = os.path.join(support.home_folder(env), os.path.relpath(support.file, support.folder))
         files += [(os.path.join(project, support.file), call.host), (global_file, call.host)]
+        if checkout := enclosing_checkout(project):  # from anywhere in a clone, the host reads the main checkout's
+            files.append((os.path.join(os.path.dirname(checkout.common_dir), support.local_file), call.host))
     for path, host in files:
         with contextlib.suppress(OSError), open(path, "rb") as file:
             if f"host-hook {host} {call.event}" in decode(file.read(limits.TEXT_FILE_BYTES), path):
@@ -84,11 +121,11 @@ def _prime(ctx: Context, call: Call, stealth: bool) -> str:
     from bd.views.priming import prime_text
 
     own = as_own_agent(ctx, call)
-    # Gemini CLI reports a compaction whenever it considers one, so what follows it is kept short.
-    text = prime_text(Bearings(own, short=call.event == "prompt", stealth=stealth))
+    short = call.event in ("prompt", "subagent")
+    text = prime_text(Bearings(own, short=short, stealth=stealth or short or not _can_sync(ctx, call)))
     if own is not ctx:
         text = text.replace("\n", f"\nYou act as {one_line(own.actor, 40)}: keep passing that name with --actor.\n", 1)
-    return text
+    return f"{_SUBAGENT_OPENING}\n\n{text}" if call.event == "subagent" else text
 
 
 def _route(ctx: Context, prompt: str) -> list[str]:
@@ -118,7 +155,7 @@ def _edit(call: Call, env: Mapping[str, str], actor: str | None) -> Json | None:
         return call.deny(edits.LOG_REFUSAL)
     # In a workspace with several roots, the one that holds the file decides.
     directories = sorted(call.directories, key=lambda root: not any(path.startswith(root + os.sep) for path in paths))
-    if not paths or (opened := _open(directories, env, actor)) is None:
+    if not paths or (opened := _open(call, directories, env, actor)) is None:
         return None
     with opened as ctx:
         opening.mark_present(ctx)  # an hour of editing must not look like an agent that has died
@@ -128,6 +165,25 @@ def _edit(call: Call, env: Mapping[str, str], actor: str | None) -> Json | None:
             if refusal := edits.reservation_refusal(ctx, call, path):
                 return call.deny(refusal)
     return None
+
+
+def _is_shut_out(ctx: Context, call: Call) -> bool:
+    """Whether a sandbox keeps the agent's commands from the tracker, which lies above where the host was started."""
+    if not call.support.is_sandboxed or ctx.workspace.beads_dir.startswith(
+        os.path.realpath(call.directories[0]) + os.sep
+    ):
+        return False
+    from bd.hosts.hooks.sandbox import is_on
+
+    return is_on(call)
+
+
+def _can_sync(ctx: Context, call: Call) -> bool:
+    if not call.support.is_sandboxed:
+        return True
+    from bd.hosts.hooks.sandbox import can_sync
+
+    return can_sync(call, ctx.workspace.work_root, ctx.env)
 
 
 def _stop(ctx: Context, call: Call, stealth: bool) -> Json | None:
@@ -141,10 +197,21 @@ def _stop(ctx: Context, call: Call, stealth: bool) -> Json | None:
     raised = Marks(ctx.home, call.session, "raised")
     if not duties:
         raised.clear()
+    # What the agent cannot do from its sandbox is for the user.
+    barred = [duty for duty in duties if duty.kind != "note"]
+    if barred and not _can_sync(ctx, call):
+        duties = [duty for duty in duties if duty not in barred]
+        if not duties or call.continued:
+            news = [duty for duty in barred if raised.set(f"told {duty.kind} {duty.bead}")]
+            return {"systemMessage": "\n".join([_OUTSIDE_OPENING, *_listed(news)])} if news else None
     if not duties or call.continued:
         return None
     fresh = [raised.set(f"{duty.kind} {duty.bead}") for duty in duties]
     # With nowhere to leave a mark, only the host's own flag can end a loop.
     if not (any(fresh) or (None in fresh and call.continued is False)):
         return None
-    return call.keep_working("\n".join([_STOP_OPENING, *(f"- {one_line(str(d))}" for d in duties[:_MOST_DUTIES])]))
+    return call.keep_working("\n".join([_STOP_OPENING, *_listed(duties)]))
+
+
+def _listed(duties: Sequence[object]) -> list[str]:
+    return [f"- {one_line(str(duty))}" for duty in duties[:_MOST_DUTIES]]

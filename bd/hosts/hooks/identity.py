@@ -7,29 +7,21 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from bd.hosts.hooks.transcript import tail
+
 if TYPE_CHECKING:
     from bd.api.opening import Context
     from bd.hosts.hooks.protocol import Call
 
-_TAIL_BYTES = 16 * 1024 * 1024
 _NAMING = (rb"--actor", rb"_ACTOR", rb"agent (?:reserve|release) [^\n]{0,300}?--agent")
 
 
 def names_used(call: Call, names: Collection[str]) -> list[str] | None:
-    """Those of `names` that the session has acted under, the latest last. None when there is no telling.
-
-    Hosts promise no format for a transcript, so this only looks for the flag or variable beside the name.
-    """
+    """Those of `names` that the session has acted under, the latest last. None when there is no telling."""
     path = call.text("transcript_path")
-    # A subagent's commands are in a transcript of its own.
-    if call.text("agent_id") or not os.path.isfile(path):
-        return None
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            transcript = file.read()
-    except OSError:
-        return None
+    transcript = tail(path)[1] or call.text("commands").encode(errors="replace")  # from bd's plugin for OpenCode
+    if transcript and (subagent := call.text("agent_id")):  # Claude Code gives the parent's, and keeps its own beside
+        transcript += tail(os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{subagent}.jsonl"))[1]
     spelt = {spelling: name for name in names for spelling in _spellings(name)}
     choice = b"|".join(map(re.escape, sorted(spelt, key=len, reverse=True)))
     patterns = (naming + rb"""[ =\\"']+(""" + choice + rb")(?![\w-])" for naming in _NAMING)
@@ -47,7 +39,8 @@ def as_own_agent(ctx: Context, call: Call) -> Context:
     """The tracker under the name with which this session holds a bead, if it used one."""
     from bd.api.bearings import claimed_here_by_name
 
-    if ctx.agent.named or not call.text("transcript_path") or not (names := claimed_here_by_name(ctx)):
+    has_history = call.text("transcript_path") or call.text("commands")
+    if ctx.agent.named or not has_history or not (names := claimed_here_by_name(ctx)):
         return ctx
     used = names_used(call, names)
     return ctx.acting_as(used[-1]) if used else ctx

@@ -8,7 +8,7 @@ from bd.hosts.table import HOOKS
 from bd.text.jsonl import Json
 
 _EDIT_TOOLS = {tool for support in HOOKS.values() for tool in support.edit_tools}
-_PATH_KEYS = ("file_path", "notebook_path", "path", "target_file")
+_PATH_KEYS = ("file_path", "notebook_path", "path", "target_file", "filePath")
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -55,13 +55,17 @@ class Call:
         if not isinstance(given, dict) or self.text("tool_name") not in _EDIT_TOOLS:
             return []
         paths = [given.get(key) for key in _PATH_KEYS]
-        if isinstance(patch := given.get("command"), str):
+        if isinstance(patch := given.get("command") or given.get("patchText"), str):
             lines = (line.rstrip() for line in patch.split("\n") if line.startswith(_PATCH_HEADS))
             paths += [line.partition(": ")[2].strip() for line in lines]
         return [os.path.join(self.directories[0], _native(path)) for path in paths if path and isinstance(path, str)]
 
     def add_context(self, text: str) -> Json:
-        return self.support.dialect.add_context(self.support.events[self.event], text)
+        name, dialect = self.support.events[self.event], self.support.dialect
+        if self.event == "subagent" and self.support.subagent_tools:
+            given = self.payload.get("tool_input")
+            return dialect.extend_task(name, given if isinstance(given, dict) else {}, text)
+        return dialect.add_context(name, text)
 
     def deny(self, reason: str) -> Json:
         return self.support.dialect.deny(self.support.events[self.event], reason)

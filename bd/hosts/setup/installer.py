@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from bd.errors import InvalidFile, InvalidInput
 from bd.git.layout import ancestors, children
-from bd.hosts.setup.hook_files import Hooks
 from bd.hosts.setup.receipt import Receipt
 from bd.hosts.setup.recipes import Part, Recipe, Scope, recipe
 from bd.hosts.setup.saved import Saved
+from bd.hosts.setup.settings import Settings
 from bd.hosts.table import HOSTS
 from bd.text.files import write_atomically
 
@@ -45,7 +45,7 @@ class Plan:
     @classmethod
     def to_install(cls, chosen: Recipe, scope: Scope) -> Plan:
         plan = cls(scope)
-        for part in _once_each(chosen.parts):
+        for part in _once_each([*chosen.parts, *chosen.personal]):
             plan._add_install(part)
         plan.remarks += chosen.advice
         return plan
@@ -54,7 +54,7 @@ class Plan:
     def to_remove(cls, chosen: Recipe, scope: Scope, name: str = "") -> Plan:
         plan = cls(scope)
         needed = _needed_by_others(name, chosen, scope)
-        for part in _once_each(chosen.parts):
+        for part in _once_each([*chosen.parts, *chosen.personal]):
             if user := needed.get(os.path.realpath(part.path)):
                 plan.remarks.append(f"{scope.display(part.path)} is kept, since `bd setup {user}` uses it too")
             else:
@@ -74,7 +74,7 @@ class Plan:
             self.remarks.append(
                 f"{shown} is {saved.encoding[:6].upper()}, which the host may not read. Save it as UTF-8"
             )
-        if text and isinstance(part, Hooks):
+        if text and isinstance(part, Settings):
             self.remarks += part.remarks(text, shown)
         if saved.data is None:
             folder = next(filter(os.path.isdir, ancestors(os.path.dirname(part.path))))

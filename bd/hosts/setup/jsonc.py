@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import json
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from bd.errors import InvalidFile
+from bd.hosts.setup.layout import Value, laid_out
 
 _SPACE = " \t\r\n"
 _FILLER = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
@@ -34,6 +38,11 @@ class Node:
     def text_of(self, key: str) -> str:
         found = self.get(key)
         return found.scalar if found and isinstance(found.scalar, str) else ""
+
+    def value(self) -> object:
+        if self.kind == "{":
+            return {item.key: item.value() for item in self.items}
+        return [item.value() for item in self.items] if self.kind else self.scalar
 
 
 class Document:
@@ -104,10 +113,64 @@ class Document:
     def _is_one_line(self, node: Node) -> bool:
         return bool(node.items) and not re.search(r"[\r\n]", self.text[node.start : node.end])
 
-    def _render(self, value: object, indent: str | None) -> str:
+    def _render(self, value: object, indent: str | None, beside: int = 0) -> str:
         if indent is None:
             return json.dumps(value)
-        return json.dumps(value, indent=self._step).replace("\n", self._newline + indent)
+        fresh = Document(json.dumps(value, indent=1), self._source)
+        return laid_out(fresh._as_written(fresh.root), self._step, indent, beside).replace("\n", self._newline)
+
+    def _as_written(self, node: Node) -> Value:
+        if not node.kind:
+            return Value(self.text[node.start : node.end])
+        items = [(self.text[item.lead : item.start], self._as_written(item)) for item in node.items]
+        is_spread = node.kind == "{" and bool(items) and "\n" in self.text[node.start : node.items[0].lead]
+        return Value(node.kind, items, is_spread)
+
+    def _as_prettier(self) -> str:
+        return (laid_out(self._as_written(self.root), self._step) + "\n").replace("\n", self._newline)
+
+    @contextlib.contextmanager
+    def keeping_layout(self) -> Iterator[None]:
+        """A text that Prettier would leave alone is still so after these edits, as when a list outgrows its line."""
+        is_tidy = self.strict and self.text == self._as_prettier()
+        yield
+        if is_tidy:
+            self._load(self._as_prettier())
+
+    def add(self, keys: Sequence[str], value: object, key: str | None = None) -> None:
+        """Add to the list that `keys` lead to, or with `key` to that object. What is missing on the way is made."""
+        above = parent = self.root
+        for depth, name in enumerate(keys, start=1):
+            addition: object = [value] if key is None else {key: value}
+            for inner in reversed(keys[depth:]):
+                addition = {inner: addition}
+            if (node := parent.get(name)) is None:
+                return self.append(parent, addition, name)
+            if not node.kind and node.scalar is None:
+                return self.replace(parent, node, addition)
+            if node.kind != ("[" if isinstance(addition, list) else "{"):
+                raise self.fault(
+                    node.start, f'"{name}" must be {"a list" if isinstance(addition, list) else "an object"}'
+                )
+            above, parent = parent, node
+        if isinstance(value, str) and self._is_one_line(parent) and not self._is_one_line(above):
+            texts = [item.scalar for item in parent.items]
+            if self.text[parent.start : parent.end] == json.dumps(texts):  # so no comment or spelling is lost
+                rendered = self._render([*texts, value], self._indent(parent.lead), parent.start - parent.lead + 1)
+                return self._load(self.text[: parent.start] + rendered + self.text[parent.end :])
+        return self.append(parent, value, key)
+
+    def prune(self, chain: Sequence[Node]) -> None:
+        """Remove the last of a chain from the root, then each list or object above it that is left bare."""
+        route = [parent.items.index(child) for parent, child in itertools.pairwise(chain)]
+        for depth in reversed(range(len(route))):
+            parent = self.root
+            for position in route[:depth]:
+                parent = parent.items[position]
+            node = parent.items[route[depth]]
+            if depth < len(route) - 1 and not self.is_bare(node):
+                return
+            self.remove(parent, node)
 
     def append(self, parent: Node, value: object, key: str | None = None) -> None:
         """Add a last item, laid out like its neighbours."""
@@ -145,6 +208,9 @@ class Document:
             before = before.rstrip(_SPACE)
         self._load(before + after)
 
-    def is_bare(self, node: Node) -> bool:
+    def is_bare(self, node: Node, but_for: Node | None = None) -> bool:
         """An empty list or object that has no comment in it."""
-        return bool(node.kind) and not self.text[node.start + 1 : node.end - 1].strip(_SPACE)
+        inside = self.text[node.start + 1 : node.end - 1]
+        if but_for:
+            inside = self.text[node.start + 1 : but_for.lead] + self.text[but_for.end : node.end - 1]
+        return bool(node.kind) and not inside.strip(_SPACE + ",")

@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bd.errors import InvalidInput
+from bd.git.layout import enclosing_checkout
 from bd.hosts.instructions import INSTRUCTIONS
-from bd.hosts.setup.hook_files import Hooks
+from bd.hosts.setup.hook_files import Hooks, is_stealthy
 from bd.hosts.setup.jsonc import Document
+from bd.hosts.setup.permissions import permissions
 from bd.hosts.setup.saved import Saved
 from bd.hosts.setup.sections import Section, own_text
-from bd.hosts.table import HOOKS, HOSTS, Host
+from bd.hosts.setup.settings import Entry, Settings
+from bd.hosts.setup.toml_table import TomlTable
+from bd.hosts.table import HOOKS, HOSTS, HookSupport, Host, McpSupport
 from bd.shipped import shipped_dir
 from bd.text.files import read_text
 
-Part = Section | Hooks
+Part = Section | Settings | TomlTable
 
 SKILL = "bd-loop"
-_FOLDER_VARIABLES = {support.folder: support.folder_variable for support in HOOKS.values() if support.folder_variable}
+_HOSTS_BY_FOLDER = {support.folder: support for support in HOOKS.values()}
+_COMMENT = "# {} BEADS INTEGRATION"
 _IMPORTS_AGENTS = re.compile(r"(?:^|\s)@(?:\./)?AGENTS\.md(?!\S*\w)")
 
 
@@ -32,12 +38,12 @@ class Scope(NamedTuple):
     is_global: bool = False
     stealth: bool = False
     layer: bool = False
+    mcp: bool = False
 
     def path(self, relative: str) -> str:
         folder, _, rest = relative.partition("/")
-        variable = _FOLDER_VARIABLES.get(folder, "")
-        if self.is_global and self.env.get(variable):
-            return os.path.join(os.path.abspath(self.env[variable]), *rest.split("/"))
+        if self.is_global and folder in _HOSTS_BY_FOLDER:
+            return os.path.join(_HOSTS_BY_FOLDER[folder].home_folder(self.env, self.root), *rest.split("/"))
         return os.path.join(self.root, *relative.split("/"))
 
     def display(self, path: str) -> str:
@@ -51,10 +57,11 @@ class Scope(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """`advice` is what the user has still to do."""
+    """`advice` is what the user has still to do. `personal` parts are not committed, so a fresh clone lacks them."""
 
     parts: list[Part]
     advice: tuple[str, ...] = ()
+    personal: tuple[Part, ...] = ()
 
 
 def recipe(name: str, scope: Scope) -> Recipe:
@@ -63,6 +70,9 @@ def recipe(name: str, scope: Scope) -> Recipe:
     host = HOSTS[name]
     if scope.is_global and not host.has_global_setup:
         raise InvalidInput(f"{name} has no global set-up", hint="Leave out --global, or name its file with -o FILE.")
+    if scope.mcp and not host.mcp:
+        hint = "Leave out --mcp, and give the host a stdio server whose command is `bd mcp`."
+        raise InvalidInput(f"bd does not know where {host.title} keeps its MCP servers", hint=hint)
     parts: list[Part] = []
     advice = host.advice
     # In a home, hooks are enough: they are silent in a project without a tracker, and instructions would not be.
@@ -77,11 +87,53 @@ def recipe(name: str, scope: Scope) -> Recipe:
         advice += listing.advice
     if host.skills_folder:
         parts += _skill(scope, host.skills_folder)
-    if host.hooks:
-        parts.append(Hooks(scope.path(host.hooks.file), name, scope.stealth))
-        if host.hooks.local_file and not scope.is_global:
-            parts.append(Hooks(scope.path(host.hooks.local_file), name, leftovers_only=True))
+    if not host.hooks:
+        return Recipe(parts, advice)
+    hooks = _hooks(name, host.hooks, scope)
+    if host.mcp and scope.is_global and host.mcp.global_command:
+        advice += (f"Add the MCP server with `{host.mcp.global_command}`",) if scope.mcp else ()
+    elif host.mcp and host.mcp.file != host.hooks.file:
+        parts.append(_server(host.mcp, host.hooks, scope))
+    parts.append(hooks)
+    if isinstance(hooks, Settings) and host.hooks.local_file and not scope.is_global:
+        if personal := _copy_for_subfolders(hooks, host.hooks.local_file, scope):
+            return Recipe(parts, advice, personal)
+        parts.append(Settings(scope.path(host.hooks.local_file), Hooks(name, leftovers_only=True)))
     return Recipe(parts, advice)
+
+
+def _hooks(name: str, support: HookSupport, scope: Scope) -> Section | Settings:
+    path, host = scope.path(support.file), HOSTS[name]
+    stealth = scope.stealth or is_stealthy(Saved.read(path, scope.display(path)).text or "")
+    if support.script:
+        code = read_text(os.path.join(os.path.dirname(os.path.dirname(__file__)), support.script)).strip()
+        code = code.replace("FLAGS = []", 'FLAGS = ["--stealth"]') if stealth else code
+        return Section(path, code, marker="// {} BEADS INTEGRATION")
+    entries = tuple(permissions(host, with_mcp=scope.mcp))
+    if host.mcp and host.mcp.file == support.file:
+        entries += (Entry((host.mcp.key, "bd"), host.mcp.entry, scope.mcp),)
+    return Settings(path, Hooks(name, stealth), entries)
+
+
+def _server(mcp: McpSupport, support: HookSupport, scope: Scope) -> Settings | TomlTable:
+    """Without `scope.mcp` it adds nothing, and serves to take the server out."""
+    path = scope.path(mcp.file)
+    if scope.is_global:
+        path = os.path.join(support.home_folder(scope.env, scope.root), os.path.basename(mcp.file))
+    if path.endswith(".toml"):
+        return TomlTable(path, mcp.key, mcp.entry, leftovers_only=not scope.mcp)
+    if mcp.schema and os.path.exists(f"{path}c"):  # the same file, with comments
+        path += "c"
+    return Settings(path, entries=(Entry((mcp.key, "bd"), mcp.entry, scope.mcp),), schema=mcp.schema)
+
+
+def _copy_for_subfolders(shared: Settings, local_file: str, scope: Scope) -> tuple[Part, ...]:
+    """Started in a subfolder, the host reads only the main checkout's local file. It runs a repeated hook once."""
+    checkout = enclosing_checkout(scope.root)
+    if not checkout or checkout.root != scope.root or checkout.git_dir != checkout.common_dir:
+        return ()
+    ignored = Section(os.path.join(checkout.common_dir, "info", "exclude"), f"/{local_file}", marker=_COMMENT)
+    return dataclasses.replace(shared, path=scope.path(local_file)), ignored
 
 
 def instructions(path: str) -> Section:
@@ -142,7 +194,7 @@ def _listing(host: Host, scope: Scope) -> Recipe:
     settings = scope.own_text(host.listed_in)
     taken = bool(re.search(r"""^(?:["']?read["']?\s*:|\s*\{|\.\.\.)""", settings, re.MULTILINE))
     body = "" if taken else f"read:\n  - {host.instructions}"
-    section = Section(scope.path(host.listed_in), body, leftovers_only=taken, marker="# {} BEADS INTEGRATION")
+    section = Section(scope.path(host.listed_in), body, leftovers_only=taken, marker=_COMMENT)
     if taken and host.instructions not in settings:
         return Recipe([section], (f"Add {host.instructions} to `read` in {host.listed_in}",))
     return Recipe([section])

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from bd.errors import InvalidFile
 from bd.text import markdown
 
-_MARKER = re.compile(r"[ \t]*(?:<!--|#)\s*(BEGIN|END)\s+BEADS\s+(?:INTEGRATION|CODEX SETUP)\b(?:[^>]*-->)?", re.I)
+_MARKER = re.compile(r"[ \t]*(?:<!--|#|//)\s*(BEGIN|END)\s+BEADS\s+(?:INTEGRATION|CODEX SETUP)\b(?:[^>]*-->)?", re.I)
 _LINE = re.compile(r"([^\r\n]+)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(r"---[ \t]*[\r\n].*?[\r\n]---[ \t]*(?=[\r\n]|$)", re.DOTALL)
+_LAYOUT = re.compile(r"""[\s"'(),;]|-{3,}|(?<=\| )-(?= \|)""")
 _MARKDOWN = "<!-- {} BEADS INTEGRATION -->"
 
 
@@ -33,7 +34,10 @@ class Section:
         if self.leftovers_only and not spans:
             return text
         text, newline = text or "", _newline(text or "")
-        block = "\n".join([self.marker.format("BEGIN"), self.body, self.marker.format("END")]).replace("\n", newline)
+        gap = "\n\n" if self.marker == _MARKDOWN else "\n"  # as Prettier has it
+        block = gap.join([self.marker.format("BEGIN"), self.body, self.marker.format("END")]).replace("\n", newline)
+        if spans and _is_reformatted(there := text[spans[0][0] : spans[0][1]], block):
+            block = there
         for span in reversed(spans[1:]):
             text = _cut(text, span)
         if spans:
@@ -64,6 +68,12 @@ class Section:
 def own_text(text: str, source: str) -> str:
     """What the user wrote, without any section."""
     return Section(source, "").remove(text, source) or ""
+
+
+def _is_reformatted(there: str, block: str) -> bool:
+    """Whether a formatter with the project's own settings has only changed line breaks, padding or quotes."""
+    same_opening = _LINE_END.split(there)[:2] == _LINE_END.split(block)[:2]
+    return same_opening and _LAYOUT.sub("", there) == _LAYOUT.sub("", block)
 
 
 def _newline(text: str) -> str:
