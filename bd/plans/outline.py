@@ -76,7 +76,7 @@ def as_text(lines: dict[int, str]) -> str:
 
 
 def outline(text: str, source: str) -> Node:
-    lines = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
+    lines = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " ")).split("\n")
     blocks = list(markdown.blocks(lines))
     for block in blocks:
         if block.lacks and any(box_in(lines[number]) for number in block.lines):
@@ -157,7 +157,7 @@ class _Tree:
         elif found := box or (item if owner.mark is None or owner.kind == "heading" else None):
             node = Node("item", found["text"], number, indentation, is_numbered=(found["bullet"] or "")[:1].isdigit())
             if box:
-                lead = line[max(box.end("bullet"), 0) : box.start("mark")].strip("[\\ \t\xa0")  # `- 1.2 [ ] Text`
+                lead = line[max(box.end("bullet"), 0) : box.start("mark")].strip("[\\ \t")  # `- 1.2 [ ] Text`
                 node.text = f"{lead} {node.text}".strip()
                 node.mark, node.span, node.is_starred = box["mark"], box.span("mark"), bool(box["star"])
             self._enter(node)

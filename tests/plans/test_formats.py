@@ -111,6 +111,8 @@ def test_ralph_goes_by_priority_unless_stories_name_what_they_need(repo):
     planned = read(repo, "prd.json", samples.RALPH)
     assert named(planned)["US-003"].acceptance_criteria == "- [ ] Typecheck passes\n- [ ] Show works"
     assert rounds(repo, planned) == [["US-003"], ["US-002"]]
+    unranked = samples.ralph(samples.story("A", "Cut", None), samples.story("B", "Copy", 2))
+    assert "go last: A" in warnings(read(repo, "unranked.json", unranked, dry_run=True))
     stories = (
         samples.story("A", "Cut", 1) | {"dependsOn": ["C"]},
         samples.story("B", "Copy", 2),
@@ -141,6 +143,25 @@ def test_a_format_is_known_by_its_text_however_it_is_saved(repo, form):
         assert {one.effect for one in read(repo, name, save(text)).beads} == {"unchanged"}, saving
     with repo.context() as ctx:
         assert planning.plan(ctx, "stdin", text=f"````\n{text}\n````", dry_run=True).format == form
+
+
+@pytest.mark.parametrize(
+    ("form", "old", "new"),
+    [
+        ("checklist", " ", "\xa0"),
+        ("kiro", " ", "\xa0"),
+        ("spec-kit", "- [", "*   ["),
+        ("task-master", ": 1,", ": 1.0,"),
+    ],
+)
+def test_other_spellings_give_the_same_graph(repo, form, old, new):
+    name, text = FILES[form]
+    plain, other = (read(repo, name, one, dry_run=True) for one in (text, text.replace(old, new)))
+    assert (other.format, tree(other), [one.wave for one in other.beads]) == (
+        form,
+        tree(plain),
+        [one.wave for one in plain.beads],
+    )
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def _node(source: Source, plan: Plan, place: Place, raw: dict[str, Any]) -> Task
     for key, value in raw.items():
         name = field_named(key) or key
         if name in _TEXTS or name in _RENAMED:
-            task.fields[_RENAMED.get(name, name)] = text_of(value)
+            task.fields[_RENAMED.get(name, name)] = text_of(value).removesuffix(".0" if name == "priority" else "")
         elif name == "labels":
             task.fields[name] = values.list_of(value)
         elif key in ("metadata", "metadata_refs") and isinstance(value, dict):

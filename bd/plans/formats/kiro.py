@@ -15,7 +15,7 @@ _STARTED_OR_QUEUED = "-~"
 def fits(source: Source) -> bool:
     if not count_keys(source, NUMBER):
         return False
-    if source.is_under(".kiro") or re.search(r"(?m)^\s*- [_*]Requirements: ", source.text):
+    if source.is_under(".kiro") or re.search(r"(?m)^[^\S\n]*-\s[_*]Requirements:", source.text):
         return True
     has_both_levels = count_keys(source, r"\d+(?=\. )") and count_keys(source, r"\d+\.\d+")
     return bool(has_both_levels) and 2 * count_keys(source, NUMBER) >= len(source.outline.boxes())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import Any
 
@@ -53,7 +54,10 @@ def read(source: Source) -> Plan:
     if any(task.needs for task in stories):
         plan.order = "Stories wait for the dependencies that the file lists."
     else:
-        in_sequence(sorted(stories, key=lambda task: _rank(stories[task].get("priority"))))
+        ranks = {task: _rank(raw.get("priority")) for task, raw in stories.items()}
+        in_sequence(sorted(stories, key=ranks.__getitem__))
+        if len(unranked := [task for task in stories if ranks[task] == math.inf]) < len(stories):
+            plan.warn_of_all(unranked, "these have no priority, so they go last")
         plan.order = "Stories go one at a time, in the order of their priority."
     return plan
 
@@ -61,4 +65,4 @@ def read(source: Source) -> Plan:
 def _rank(priority: object) -> float:
     word = text_of(priority).lower()
     number = re.search(r"-?\d+(?:\.\d+)?", word)
-    return float(number[0]) if number else {"critical": 0, "high": 1, "medium": 2, "low": 3}.get(word, float("inf"))
+    return float(number[0]) if number else {"critical": 0, "high": 1, "medium": 2, "low": 3}.get(word, math.inf)

@@ -52,7 +52,7 @@ def _read_tasks(
 ) -> dict[Task, dict[str, Any]]:
     found = {}
     for place, raw in values.objects_at(source, at, listed):
-        number = text_of(raw.get("id")) or str(int(str(place[-1])) + 1)
+        number = text_of(raw.get("id")).removesuffix(".0") or str(int(str(place[-1])) + 1)
         criteria = paragraphs(values.as_boxes(raw.get("acceptanceCriteria")), text_of(raw.get("testStrategy")))
         fields = {
             "description": paragraphs(text_of(raw.get("description")), values.other_keys(raw, _KNOWN)),
@@ -73,7 +73,7 @@ def _link(plan: Plan, tasks: dict[Task, dict[str, Any]], prefix: str) -> None:
     for task in tasks:
         by_key.setdefault(task.key, []).append(task)
     for task, raw in tasks.items():
-        for name in values.list_of(raw.get("dependencies")):
+        for name in (listed.removesuffix(".0") for listed in values.list_of(raw.get("dependencies"))):
             # Among a subtask's dependencies, a plain number is a sibling's if there is such a sibling.
             siblings = by_key.get(f"{task.parent.key}.{name}", []) if task.parent in tasks and task.parent else []
             fitting = [other for other in siblings if other is not task] or by_key.get(prefix + name, [])
