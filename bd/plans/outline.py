@@ -17,7 +17,8 @@ from bd.text import limits, markdown
 
 CRITERIA = (
     r"(?:(?:acceptance|success|exit|completion|done|validation|verification) criteria|acceptance|criteria"
-    r"|definition of done|done when|dod)"
+    r"|definition of done|done when|dod|crit[eé]rios de (?:aceita[cç][aã]o|aceite|aceptaci[oó]n)"
+    r"|\w{0,4}(?:验收标准|驗收標準|完成标准|受け?入れ?(?:基準|条件)|完了条件)|(?:성공|완료|인수) (?:기준|조건))"
 )
 PHASE = r"(?:phase|stage|step|milestone|sprint|wave|week|day|part|iteration|fase|etapa|阶段|フェーズ)\s*"
 PHASE += r"(?:\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]+|[一二三四五六七八九十])(?![a-z])"

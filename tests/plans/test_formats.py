@@ -84,6 +84,27 @@ def test_a_heading_that_names_a_task_is_one_and_its_boxes_are_its_criteria(repo)
     assert rounds(repo, planned) == [["2"], ["3"]]
 
 
+@pytest.mark.parametrize(
+    ("text", "made"),
+    [
+        ("## Quiz\n- [ ] A\n## Notes\n- [ ] B\n## Export\n- [ ] C\n", "Quiz A Notes B Export C"),
+        ("## Quiz\n- [ ] A\n## Export\n- [ ] C\n## Notes\n- [ ] B\n", "Quiz A Export C"),
+        ("## 1. Quiz\n### Tasks\n- [ ] A\n### 验收标准\n- [ ] B\n### Examples\n- [ ] C\n", "1. Quiz A Examples C"),
+        ("## Phase 1\n- [ ] T001 [DB] [US2] A\n## Smallest release\n- [ ] T001 A\n", "Phase 1 [DB] A"),
+        ("---\nid: task-1\ntitle: A\nstatus: Done\n---## Description\nB\n\n---\n", "A"),
+    ],
+)
+def test_which_headings_and_boxes_are_work(tracker, text, made):
+    planned = planning.plan(tracker.context, "p.md", text=text, dry_run=True)
+    assert " ".join(one.bead.title for one in planned.beads) == made
+
+
+def test_a_loose_sentence_does_not_overrule_the_order(repo):
+    tasks = "".join(f"- [ ] T00{number} Step {number}\n" for number in range(1, 5))
+    planned = read(repo, "p.md", f"{tasks}## Dependencies\nT002 and T004 run after T001 and T003 respectively\n")
+    assert ([one.wave for one in planned.beads], planned.warnings) == ([1, 2, 3, 4], [])
+
+
 def test_task_master(repo):
     planned = read(repo, "tasks.json", samples.TASK_MASTER)
     assert tree(planned) == [

@@ -30,6 +30,7 @@ _SECTIONS = {
     "comments": "notes",
 }
 _LISTS_KEPT = ("references", "documentation", "modified_files")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---", re.DOTALL)
 _MARKER = re.compile(r"\s*<!-- [A-Z_:]+:(BEGIN|END) -->\s*")
 
 
@@ -38,7 +39,7 @@ def fits(source: Source) -> bool:
 
 
 def _is_task(text: str) -> bool:
-    header = re.match(r"\s*---[ \t]*\n(.*?)\n---", text, re.DOTALL)
+    header = _FRONT_MATTER.match(text)
     return bool(header and all(re.search(rf"(?m)^{key}:", header[1]) for key in ("id", "title", "status")))
 
 
@@ -123,7 +124,8 @@ def _number(task_id: str) -> str:
 
 
 def _read_task(plan: Plan, path: str, text: str, done: str) -> tuple[Task, dict[str, Any]]:
-    front, body = split_front_matter(text, path)
+    # Backlog.md ends the front matter at `---`, whatever follows on that line.
+    front, body = split_front_matter(_FRONT_MATTER.sub(r"\g<0>\n", text), path)
     # Backlog.md accepts `assignee: @ana`, which YAML does not.
     quoted = re.sub(r"(?m)(^(?:assignee|reporter): *\[?|^ *- +|(?<=,) *)(@[\w.-]+)(?= *(?:[,\]]|$))", r'\1"\2"', front)
     header = parse_yaml(quoted, path)

@@ -30,7 +30,7 @@ _SAMPLE = re.compile(
     r"|(?:format|(?:parallel (?:execution )?)?examples?)(?: ?:.*)?)"
 )
 _TASK_HEADING = re.compile(rf"\W*+(?:(?i:task)[ -]#?\d|(?:{CODE})\b)")
-_PHASE_HEADING = re.compile(rf"(?i)\W*+(?:{PHASE}|\d+(?:\.\d+)*[a-z]?[.):]?\s|final phase|第.{{1,3}}[阶階]段)")
+_PHASE_HEADING = re.compile(rf"(?i)\W*+(?:(?:\w+ )?{PHASE}|\d+(?:\.\d+)*[a-z]?[.):]?\s|final phase|第.{{1,3}}[阶階]段)")
 _SAYS_DONE = re.compile(r"✅|\[[xX]\]|[(\[](?i:done|completed?)[)\]]|\b(?:DONE|COMPLETED?)\b")
 _STATUS_DONE = re.compile(r"(?im)^\W*+status\W*?(?:✅|\[x\]|done\b|completed?\b)")
 _PARALLEL = re.compile(r"^((?:\[[^\]]{1,20}\]\s*)*?)(?:\[P\]|\(P\))\s*|\s+(?:\[P\]|\(P\))$")
@@ -136,7 +136,9 @@ class Checklist:
         if parent is None or parent.is_group:
             self._left_out += [number for number, line in node.criteria.items() if box_in(line)]
         for child in node.children:
-            if (is_aside and child.kind == "item") or self._explains(child, in_phase=in_phase):
+            if (is_aside and child.kind == "item") or (
+                self._explains(child, in_phase=in_phase) and not self._is_a_topic(child, node)
+            ):
                 self._leave_out(child, parent)
             elif child.mark is not None:
                 self._visit_box(child, parent)
@@ -159,6 +161,15 @@ class Checklist:
             is_summary = explains(node.text) or (self._keys_required and not (in_phase or is_phase(node.text)))
             return is_summary and keys <= self._by_key.keys()
         return bool(_ASIDE.fullmatch(words) or (not in_phase and _ABOUT_THE_FILE.fullmatch(words)))
+
+    def _is_a_topic(self, node: Node, above: Node) -> bool:
+        """Between `Quizzes` and `Export`, in a list with no ids, `Notes` is one more thing to build."""
+        if self._keys_required or _words(node.text).lower() != "notes":
+            return False
+        place = above.children.index(node)
+        neighbours = above.children[max(place - 1, 0) : place] + above.children[place + 1 : place + 2]
+        topics = [one for one in neighbours if one.kind == "heading" and not (explains(one.text) or is_phase(one.text))]
+        return len(topics) == 2 and all(one.boxes() for one in topics)
 
     def _leave_out(self, node: Node, parent: Task | None) -> None:
         self._left_out += [box.line for box in (node, *node.walk()) if box.mark is not None]
@@ -235,6 +246,9 @@ class Checklist:
 
     def _drop_wrappers(self) -> None:
         """The document's title, or a `Tasks` heading that holds everything, is no phase."""
+        for task in list(self.plan.tasks):
+            if task.is_group and task.parent and _words(task.title).lower() in ("tasks", "subtasks", "steps"):
+                self.dissolve(task)
         while len(top := self.plan.children().get(None, [])) == 1 and top[0].is_group:
             is_title = self.nodes[top[0]].kind == "heading" and self.nodes[top[0]].depth == 1
             if is_phase(top[0].title) and not is_title:

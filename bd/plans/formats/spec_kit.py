@@ -8,7 +8,7 @@ from bd.plans.formats.checklist import CODE, Checklist, count_keys, is_phase, is
 from bd.plans.source import Source
 from bd.plans.tasks import Plan
 
-_STORIES = re.compile(r"\[(US-?\d+(?:\s*[+,/&]\s*US-?\d+)*)\]\s*")
+_STORIES = re.compile(r"((?:\[[^\]]{1,20}\]\s*)*?)\[(US-?\d+(?:\s*[+,/&]\s*US-?\d+)*)\]\s*")
 
 
 def fits(source: Source) -> bool:
@@ -26,7 +26,7 @@ def read(source: Source) -> Plan:
             if not is_phase(task.title) and any(is_phase(above.title) for above in task.ancestors()):
                 checklist.dissolve(task)
         elif (stories := _STORIES.match(task.title)) and task.title[stories.end() :]:
-            task.fields["labels"] = re.findall(r"US-?\d+", stories[1])
-            task.title = task.title[stories.end() :]
+            task.fields["labels"] = re.findall(r"US-?\d+", stories[2])
+            task.title = stories[1] + task.title[stories.end() :]
     checklist.plan.order = "Phases and tasks go in order, and neighbours marked [P] run side by side."
     return checklist.finish()

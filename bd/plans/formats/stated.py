@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import pairwise, product
 
 from bd.plans.outline import Node
 from bd.plans.tasks import Plan, Task
@@ -116,8 +116,11 @@ def _pairs_in(line: str, names: _Names) -> Iterator[tuple[Task, Task]]:
         if len(parts := _CLAUSE_VERB.split(clause)) == 3:
             left, right = names.anywhere(parts[0]), names.anywhere(parts[2])
             waiting, needed = (left, right) if parts[1] else (right, left)
-            if not set(left) & set(right):
-                yield from ((one, other) for one in waiting for other in needed)
+            # Only plain words overrule the file's order: `T4, T6 (after T3 and T5)` does not put T4 after T5.
+            is_plain = re.search(rf"(?i)\b(?:{_WAITS}|blocks?)\b", clause) or len(left) == len(right) == 1
+            for one, other in product(waiting, needed) if not set(left) & set(right) else ():
+                if is_plain or names.position[other] < names.position[one]:
+                    yield one, other
         elif len(parts) == 1:
             # Arrows are drawn both ways round, so the file's order says which comes first.
             for left, right in pairwise(map(names.anywhere, re.split(r"→|-+>", clause))):
