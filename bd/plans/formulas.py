@@ -52,6 +52,7 @@ class Step(_Part):
     title: str
     description: str = ""
     notes: str = ""
+    acceptance: str = ""
     type: str = "task"
     priority: str = ""
     labels: list[str] = []
@@ -160,6 +161,7 @@ def stage_pour(
         # Upstream's own examples give a step such types as `human`, and it makes tasks of those.
         kind = "epic" if step.children else step.type if type_name(step.type) in TYPES else "task"
         others = {"issue_type": kind, "labels": [*map(filled, step.labels)], "metadata": step.metadata}
+        texts["acceptance_criteria"] = filled(step.acceptance)
         task = Task(filled(step.title), f"{parent.key}.{step.id}", texts | others | common)
         if by_id.setdefault(step.id, task) is not task:
             raise plan.fault(task, "id", f"the step id {step.id!r} is used twice")

@@ -132,6 +132,10 @@ def test_ralph_goes_by_priority_unless_stories_name_what_they_need(repo):
     planned = read(repo, "prd.json", samples.RALPH)
     assert named(planned)["US-003"].acceptance_criteria == "- [ ] Typecheck passes\n- [ ] Show works"
     assert rounds(repo, planned) == [["US-003"], ["US-002"]]
+    worded = samples.ralph(
+        samples.story("A", "Cut", 1, "cancelled"), samples.story("B", "Copy", 2) | {"status": "done"}
+    )
+    assert tree(read(repo, "worded.json", worded, dry_run=True)) == ["A [closed]", "B"]
     unranked = samples.ralph(samples.story("A", "Cut", None), samples.story("B", "Copy", 2))
     assert "go last: A" in warnings(read(repo, "unranked.json", unranked, dry_run=True))
     stories = (
@@ -154,6 +158,18 @@ def test_backlog(repo):
     for way in (".", "backlog/tasks", "backlog/tasks/task-2 - Ports.md", "backlog/tasks/task-2.1 - Pick.md", "backlog"):
         assert {one.effect for one in read(repo, way).beads} == {"unchanged"}, way
     assert rounds(repo, planned) == [["TASK-2.1"], ["TASK-10"]]
+
+
+def test_a_backlog_id_means_the_task_that_is_spelled_so_before_any_other(repo):
+    for name, key, more in (
+        ("a", "task-1", ""),
+        ("b", "task-001", ""),
+        ("c", "task-2", "parent_task_id: task-001\n"),
+        ("d", "task-1", ""),
+    ):
+        repo.write(f"backlog/tasks/{name}.md", samples.backlog_task(key, name, more=more))
+    planned = read(repo, "backlog")
+    assert "task-001 > task-2" in tree(planned) and warnings(planned).endswith("used more than once: task-1")
 
 
 @pytest.mark.parametrize("form", FILES)

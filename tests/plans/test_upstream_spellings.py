@@ -35,6 +35,7 @@ pattern = '^\\d'
 id = "build"
 title = "Build {{version}} for {{channel}}"
 priority = 1
+acceptance = "{{version}} installs"
 [[steps]]
 id = "ship"
 title = "Ship"
@@ -103,6 +104,7 @@ def test_a_formula_is_poured_and_followed(repo):
     assert list(poured["id_mapping"]) == ["release", "release.build", "release.ship", "release.gate-ship"]
     assert (root.id, root.issue_type, root.description) == (poured["new_epic_id"], "molecule", "Release 2.0")
     assert root.id.startswith("t-mol-") and (build.priority, ship.issue_type, gate.parent) == (1, "task", root.id)
+    assert build.acceptance_criteria == "2.0 installs"
     assert repo.json("mol", "current", root.id)[0]["next_step"]["id"] == build.id
     tracker.close(build.id)
     assert tracker.ready() == []

@@ -59,15 +59,21 @@ def read(source: Source) -> Plan:
     by_id: dict[str, list[Task]] = {}
     for task in headers:
         by_id.setdefault(_number(task.key), []).append(task)
+
+    def named(name: str) -> list[Task]:
+        alike = by_id.get(_number(name), [])
+        return [task for task in alike if task.key.lower() == name.lower()] or alike
+
+    plan.warn_of_all([task for task in headers if named(task.key)[0] is not task], "these ids are used more than once")
     for task, header in headers.items():
         if parent := text_of(header.get("parent_task_id")):
-            fitting = by_id.get(_number(parent), [])
+            fitting = named(parent)
             if len(fitting) == 1 and task not in (fitting[0], *fitting[0].ancestors()):
                 task.parent = fitting[0]
             elif task.state not in FINISHED:
                 plan.warn(task, f"has the parent {parent}, which is not one other task here, so it stands alone")
         for name in list_of(header.get("dependencies")):
-            values.add_need(plan, task, name, by_id.get(_number(name), []))
+            values.add_need(plan, task, name, named(name))
         values.set_priority(plan, task, header.get("priority"))
     return plan
 

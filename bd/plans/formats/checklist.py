@@ -124,7 +124,8 @@ class Checklist:
         if lines := sorted(self._left_out):
             boxes = "1 box is" if len(lines) == 1 else f"{len(lines):,} boxes are"
             shown = ", ".join(map(str, lines[:8])) + (", ..." if len(lines) > 8 else "")
-            self.plan.warn_at(None, f"{boxes} taken for explanation or criteria, and not for tasks (line {shown})")
+            way = "; one with an id is a task" if self._keys_required else ""
+            self.plan.warn_at(None, f"{boxes} taken for explanation or criteria, and not for tasks (line {shown}){way}")
         repeats = Counter(task.key for task in self.plan.tasks if task.key)
         for key in (key for key, count in repeats.items() if count > 1):
             self.plan.warn(self._by_key[key], f"is the id of {counted(repeats[key], 'task')}; each is a bead")

@@ -47,7 +47,7 @@ def read(source: Source) -> Plan:
         task.state = "done" if passes else "open"
         task.line, task.ticks = source.line_at(place), source.replacement((*place, "passes"), "true")
         stories[plan.add(task)] = raw
-    values.set_states(plan, {task: raw.get("status") for task, raw in stories.items() if "passes" not in raw})
+    values.set_states(plan, {task: _status(raw) for task, raw in stories.items() if task.state == "open"})
     for task, raw in stories.items():
         for name in (name for key in _NEEDS for name in values.list_of(raw.get(key))):
             values.add_need(plan, task, name, [other for other in stories if other.key == name])
@@ -60,6 +60,13 @@ def read(source: Source) -> Plan:
             plan.warn_of_all(unranked, "these have no priority, so they go last")
         plan.order = "Stories go one at a time, in the order of their priority."
     return plan
+
+
+def _status(raw: dict[str, Any]) -> object:
+    """Agents put words such as `cancelled` in `passes` or beside it. A story that does not pass is not done."""
+    if raw.get("passes") not in (None, False, "false"):
+        return raw["passes"]
+    return "" if "passes" in raw and values.state_named(raw.get("status")) == "done" else raw.get("status")
 
 
 def _rank(priority: object) -> float:
