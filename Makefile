@@ -72,9 +72,11 @@ soak: .venv/.test
 	$(PYTHON) -m venv .clients/peers
 	.clients/peers/bin/python -m pip install --quiet microbeads
 
-# Taskwarrior takes part if `task` is on the PATH. ARGS="--only released" only compares with the released commit.
+# Taskwarrior takes part if `task` is on the PATH, and upstream's programs if BEADS_0_49, BEADS_1_0 and BR give their paths.
+# ARGS="--only released" only compares with the released commit.
 bench: .venv/.base $(if $(findstring --only,$(ARGS)),,.clients/peers/bin/mb)
-	$(BIN)/python -m benchmarks.speed --microbeads .clients/peers/bin/mb $(ARGS)
+	$(BIN)/python -m benchmarks.speed --microbeads .clients/peers/bin/mb \
+		--beads-0-49 "$(BEADS_0_49)" --beads-1-0 "$(BEADS_1_0)" --br "$(BR)" $(ARGS)
 
 # The live board in a browser, at 10,000 beads. It needs chromium.
 bench-board: .venv/.dev

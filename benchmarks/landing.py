@@ -23,7 +23,7 @@ def timed(folder: Path, *words: object) -> tuple[float, str]:
     return time.perf_counter() - began, output
 
 
-def make_project(root: Path, files: int) -> Path:
+def make_project(root: Path, files: int, lines: int = 40) -> Path:
     """Its gates only count their runs, so that all the time of a landing is bd's own."""
     run(root, "git", "init", "--bare", "remote.git")
     run(root, "git", "clone", "remote.git", "project")
@@ -31,7 +31,7 @@ def make_project(root: Path, files: int) -> Path:
     for number in range(files):
         path = project / f"src/package{number // 50}/module{number}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(f"value{line} = {number * line}\n" for line in range(40)))
+        path.write_text("".join(f"value{line} = {number * line}\n" for line in range(lines)))
     run(project, *BD, "init", "--prefix", "b")
     gates = "".join(f"  {gate}: echo {gate} >> {root / 'runs'}\n" for gate in GATES)
     (project / ".beads/config.yaml").write_text(f"issue-prefix: b\nscratch_runs: false\ngates:\n{gates}")

@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import math
 import os
 import shutil
 import sys
@@ -10,21 +11,23 @@ import time
 from pathlib import Path
 
 import bd
-from benchmarks.speed import comparison, generate, peers, revision
-from benchmarks.speed.tables import table
-from benchmarks.speed.timing import YARDSTICK, Cost, Job, medians, run
+from benchmarks.speed import comparison, generate, growth, peers, revision, upstream
+from benchmarks.speed.tables import at_most, table
+from benchmarks.speed.timing import Cost, Job, medians, run
 from benchmarks.speed.work import REQUEST, everyday_jobs, new_tracker
 
 BD = str(Path(sys.executable).with_name("bd"))
-BASELINES = {"pass": "pass", "base": YARDSTICK, "lock": f"{YARDSTICK}, filelock"}
-# For each piece of work: its baseline, and the multiple of it that is the target.
+GIT_CONFIG = "[user]\nname = bench\nemail = bench@example.com\n[gc]\nauto = 0\n[init]\ndefaultBranch = main\n"
+PARTS = ("everyday", "upstream", "growth", "released")
+MOST_MEGABYTES = 30
+# For each piece of work, its target as a multiple of `python -c pass`.
 TARGETS = {
-    **dict.fromkeys(("ready", "ready --json", "show", "list", "query", "search", "prime"), ("base", 1.3)),
-    **dict.fromkeys(("route", "prompt hook"), ("base", 1.5)),
-    "ready --limit 20": ("base", 1.3),  # a flag of the command's own loads click
-    "route --strict": ("base", 1.5),
-    **dict.fromkeys(("create", "update", "claim"), ("lock", 1.3)),
+    **dict.fromkeys(("ready", "ready -n 10 --json", "show", "show --json", "list", "query", "search", "prime"), 2.5),
+    **dict.fromkeys(("create", "update", "claim"), 3),
+    **dict.fromkeys(("ready --json", "route", "route --strict", "prompt hook"), None),
 }
+# What a command costs before a line of bd runs.
+BASELINES = {"pass": "pass", "libraries": "import json, re, sqlite3, typing"}
 
 
 def build(folder: Path, size: int) -> Cost:
@@ -57,12 +60,13 @@ def everyday(folders: dict[int, Path], rounds: int, others: dict[str, dict[str, 
         + ", ".join(f"`{code}` {cost['python', name].seconds * 1000:.0f} ms" for name, code in BASELINES.items())
     )
     small, large = min(folders), max(folders)
-    rows = [
-        [name, f"{target} × {baseline}"]
-        + [f"{cost[size, name].seconds / cost['python', baseline].seconds:.2f}" for size in folders]
-        + [f"{cost[large, name].seconds / cost[small, name].seconds:.2f}", f"{cost[large, name].megabytes:.0f}"]
-        for name, (baseline, target) in TARGETS.items()
-    ]
+    rows = []
+    for name, target in TARGETS.items():
+        times = [at_most(cost[size, name].seconds / floor, target or math.inf, ".1f") for size in folders]
+        slope = at_most(cost[large, name].seconds / cost[small, name].seconds, 1.2)
+        rows.append(
+            [f"`{name}`", str(target or ""), *times, slope, at_most(cost[large, name].megabytes, MOST_MEGABYTES, ".0f")]
+        )
     table("Everyday commands", ["Work", "Target", *(f"{size:,}" for size in folders), "Largest ÷ smallest", "MB"], rows)
     names = ["ready", "show", "create", "update"]
     rows = [
@@ -132,7 +136,6 @@ def load_peers(root: Path, size: int, options: argparse.Namespace) -> dict[str, 
 
 
 def against_targets(root: Path, options: argparse.Namespace) -> None:
-    compileall.compile_dir(Path(bd.__file__).parent, quiet=1)  # as an installer does
     folders = {size: root / f"beads-{size}" for size in sorted(options.sizes)}
     rows = []
     for size, folder in folders.items():
@@ -147,6 +150,13 @@ def against_targets(root: Path, options: argparse.Namespace) -> None:
     sync_costs(folders, options.rounds)
 
 
+def against_revision(root: Path, options: argparse.Namespace) -> None:
+    if not revision.is_here(options.against):
+        sys.exit(f"There is no comparison with {options.against}: this clone does not have that commit.")
+    if misses := comparison.compare(root, options.against, options.against_size, options.rounds, options.work):
+        sys.exit(f"Slower than {options.against[:12]} by more than {comparison.LIMIT - 1:.0%}: {', '.join(misses)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
@@ -154,21 +164,28 @@ def main() -> None:
     parser.add_argument("--microbeads", default="mb", help="the path of microbeads' command")
     parser.add_argument("--taskwarrior", default="task", help="the path of Taskwarrior's command")
     parser.add_argument("--peer", action="append", default=[], help="the path of another bd-compatible program")
-    parser.add_argument("--only", choices=["released"], help="run only the comparison with another revision")
+    for key, program in upstream.PROGRAMS.items():
+        parser.add_argument(f"--{key.replace('_', '-')}", metavar="PATH", help=f"the path of {program.name}")
+    parser.add_argument("--files", type=int, default=50_000, help="the number of files in the large tree")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
     parser.add_argument("--against", default=revision.RELEASED, help="that revision; by default the released commit")
     parser.add_argument("--against-size", type=int, default=10_000, help="the number of beads to compare at")
     parser.add_argument("--work", nargs="+", default=[], help="the rows of the comparison to run; by default all")
     options = parser.parse_args()
+    compileall.compile_dir(Path(bd.__file__).parent, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        (root / ".gitconfig").write_text("[user]\nname = bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
+        (root / ".gitconfig").write_text(GIT_CONFIG)
         os.environ["HOME"] = scratch
-        if not options.only:
+        if "everyday" in options.only:
             against_targets(root, options)
-        if not revision.is_here(options.against):
-            sys.exit(f"There is no comparison with {options.against}: this clone does not have that commit.")
-        if misses := comparison.compare(root, options.against, options.against_size, options.rounds, options.work):
-            sys.exit(f"Slower than {options.against[:12]} by more than {comparison.LIMIT - 1:.0%}: {', '.join(misses)}")
+        paths = {key: path for key in upstream.PROGRAMS if (path := getattr(options, key))}
+        if "upstream" in options.only and paths:
+            upstream.compare(root, BD, paths, options.against_size, min(options.rounds, 5))
+        if "growth" in options.only:
+            growth.measure(BD, root, options.files)
+        if "released" in options.only:
+            against_revision(root, options)
 
 
 if __name__ == "__main__":

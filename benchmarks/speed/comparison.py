@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.speed import revision
-from benchmarks.speed.tables import table
+from benchmarks.speed.tables import at_most, table
 from benchmarks.speed.timing import Job
 from benchmarks.speed.work import everyday_jobs, loop_jobs, new_tracker
 
@@ -62,6 +62,8 @@ class Pair:
 def compare(root: Path, against: str, size: int, rounds: int, chosen: list[str]) -> list[str]:
     """Print the table, and return the work that is slower than the limit allows."""
     pairs = _set_up(root, against, size)
+    if not chosen:
+        _first_reads(root, size)
     if unknown := set(chosen) - pairs.keys():
         sys.exit(f"There is no work called {min(unknown)!r}. Choose from: {', '.join(pairs)}.")
     pairs = {name: pairs[name] for name in chosen or pairs}
@@ -73,6 +75,31 @@ def compare(root: Path, against: str, size: int, rounds: int, chosen: list[str])
     header = ["Work", "ms there", "Time here ÷ there", "95% interval", "Pairs", f"At most {LIMIT}"]
     table(f"Against {against[:12]}, at {size:,} beads", header, [_row(name, pair) for name, pair in pairs.items()])
     return [name for name, pair in pairs.items() if pair.ratio > LIMIT]
+
+
+def _first_reads(root: Path, size: int) -> None:
+    seconds: dict[str, list[float]] = {"old": [], "new": []}
+    megabytes = {}
+    for side in ("old", "new") * 3:
+        folder = root / "first-read"
+        shutil.copytree(root / "original", folder, ignore=shutil.ignore_patterns("beads"))
+        os.sync()
+        seconds[side].append(
+            Job(folder, lambda _, side=side: [str(root / side / "code/launch"), "ready"]).run(0).seconds
+        )
+        megabytes[side] = sum(path.stat().st_size for path in folder.glob(".git/beads/index*")) / 1e6
+        shutil.rmtree(folder)
+    old, new = (statistics.median(seconds[side]) for side in ("old", "new"))
+    rows = [
+        ["First read", f"{old:.1f} s", f"{new:.1f} s", "0.40", at_most(new / old, 0.4)],
+        [
+            "Index",
+            *(f"{megabytes[side]:.0f} MB" for side in ("old", "new")),
+            "0.50",
+            at_most(megabytes["new"] / megabytes["old"], 0.5),
+        ],
+    ]
+    table(f"A new clone of {size:,} beads", ["", "There", "Here", "Target", "Here ÷ there"], rows)
 
 
 def _row(name: str, pair: Pair) -> list[str]:

@@ -19,6 +19,7 @@ Json = dict[str, Any]
 DAY = 86_400_000_000  # times are microseconds since 1970
 MOST_FILES = 5000
 VOCABULARY = 20_000
+_EVENTS_A_BEAD = 5
 _LETTERS = "etaoinshrdlcumwfgypbvk"
 
 
@@ -39,7 +40,8 @@ class Sample:
         record |= {"status": "closed" if self.closed else "open", "priority": self.priority, "issue_type": "task"}
         record |= dict.fromkeys(("created_at", "updated_at", *["closed_at"] * self.closed), format_time(self.created))
         if self.edge:
-            record["dependencies"] = [{"issue_id": self.id, "depends_on_id": self.edge[0], "type": self.edge[1]}]
+            edge = {"issue_id": self.id, "depends_on_id": self.edge[0], "type": self.edge[1]}
+            record["dependencies"] = [edge | {"created_at": record["created_at"]}]
         return record
 
 
@@ -96,9 +98,12 @@ def _event_line(ops: list[Json], stamp: int) -> bytes:
     return b'{"id":"%s",%s' % (hashlib.blake2b(body, digest_size=16).hexdigest().encode(), body)
 
 
-def write_log(beads_dir: Path, count: int) -> None:
-    stream = samples(count)
-    while batch := list(itertools.islice(stream, max(count // MOST_FILES, 2))):
-        path = beads_dir / "log" / f"{_moment(batch[0].created):%Y-%m/%d/%H%M%S}-{batch[0].id}.jsonl"
+def write_log(beads_dir: Path, count: int, files: int | None = None) -> None:
+    """By default, two beads go in a file, or as many more as keeps to MOST_FILES."""
+    events = ((sample, line) for sample in samples(count) for line in _events(sample))
+    files, total = files or min(count // 2, MOST_FILES), count * _EVENTS_A_BEAD
+    for number, numbered in itertools.groupby(enumerate(events), key=lambda pair: pair[0] * files // total):
+        batch = [event for _, event in numbered]
+        path = beads_dir / "log" / f"{_moment(batch[0][0].created):%Y-%m/%d/%H%M%S}-{number:012x}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(b"".join(line + b"\n" for sample in batch for line in _events(sample)))
+        path.write_bytes(b"".join(line + b"\n" for _, line in batch))

@@ -42,7 +42,7 @@ class Job:
         return self.measure(number, weigh=weigh)
 
     def measure(self, number: int, *, weigh: bool = False) -> Cost:
-        words = [sys.executable, "-S", "-c", _PEAK] * weigh + self.command(number)
+        words = [sys.executable, "-S", "-c", _PEAK, *self.command(number)] if weigh else self.command(number)
         began = time.perf_counter()
         done = subprocess.run(words, cwd=self.cwd, input=self.stdin, capture_output=True, env=os.environ | self.env)
         seconds = time.perf_counter() - began

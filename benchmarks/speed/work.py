@@ -30,7 +30,8 @@ def everyday_jobs(program: str, folder: Path) -> dict[str, Job]:
         "search": ["search", word],
         "prime": ["prime"],
         "route": ["route", REQUEST],
-        "ready --limit 20": ["ready", "--limit", "20"],
+        "ready -n 10 --json": ["ready", "-n", "10", "--json"],
+        "show --json": ["show", first, "--json"],
         "route --strict": ["route", REQUEST, "--strict"],
     }
     return {
