@@ -7,6 +7,8 @@ from collections.abc import Mapping
 
 from bd.doctor.examine import examine_tracker as examine_tracker
 from bd.doctor.examine import lenient_config
+from bd.doctor.packing import Packed as Packed
+from bd.doctor.packing import pack_log as pack_log
 from bd.doctor.pollution import polluted as polluted
 from bd.doctor.report import Check as Check
 from bd.doctor.report import Finding

@@ -32,6 +32,14 @@ def in_files(lines: Iterable[bytes]) -> Iterator[bytes]:
         yield bytes(content)
 
 
+def unlike(originals: Iterable[bytes], content: bytes) -> bytes:
+    """Indent the lines, so that git finds no likeness to the files that they came from, and so sees no rename."""
+    taken = {(len(data) - len(data.lstrip(b" "))) % _SPAN for data in originals}
+    widths = [width for width in range(1, _SPAN) if width not in taken] or [1]
+    indent = b" " * widths[os.urandom(1)[0] % len(widths)]
+    return b"".join(indent + line for line in content.splitlines(keepends=True))
+
+
 class OpenFile(NamedTuple):
     """The file that we last wrote, with it and git's index as we left them."""
 
@@ -73,9 +81,7 @@ class LogWriter:
         removes it too. So the new file goes in the old one's folder, `lost_from`, and its lines are indented.
         """
         name = f"{lost_from}/{new_file_name(now).rpartition('/')[2]}"
-        indent = b" " * (1 + os.urandom(1)[0] % (_SPAN - 1))
-        indented = b"".join(indent + line for line in content.splitlines(keepends=True))
-        return self._start(name, indented, self._git_index_signature())
+        return self._start(name, unlike([content], content), self._git_index_signature())
 
     def _start(self, name: str, content: bytes, git_index: str) -> OpenFile:
         path = os.path.join(self._folder, name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,6 +16,7 @@ from bd.ledger.events import Damage, Event, parse_event
 from bd.ledger.journal import Journal
 from bd.ledger.watch import Watch
 from bd.model.sharing import Sharing
+from bd.store.index import IN_LIST
 from bd.store.intake import Intake
 from bd.store.snapshot import DELETIONS_FILE, SNAPSHOT_FILES, events_in
 from bd.store.workspace import Workspace
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 # An edit in place changes no folder, so the newest files are watched one by one. `bd doctor` reads the rest.
 _RECENT_FILES = 32
+_STRAY = "missing AND path != ''"  # one of this clone's events, whose file has gone
+_ADOPT = f"UPDATE own SET path = ?, missing = 0 WHERE {_STRAY} AND seq IN (SELECT seq FROM events WHERE id {IN_LIST})"
 
 
 class Sources:
@@ -182,11 +186,15 @@ class Sources:
         return [path for name in names if signature(path := os.path.join(folder, name)) != known.get(name)]
 
     def _log_events(self, paths: list[str]) -> Iterator[Event]:
+        has_strays = bool(paths and self._index.rows(f"SELECT 1 FROM own WHERE {_STRAY} LIMIT 1"))
         for path in paths:
             row = (*os.path.split(path), settled_signature(path))
             self._index.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", row)
             if not (self._head_start and self._head_start.has_read(path, row[2])):
-                yield from self._admitted(path)
+                events = self._admitted(path)
+                if has_strays:  # as after packing: they are in this file now, and need no logging again
+                    self._index.db.execute(_ADOPT, (path, json.dumps([event.id for event in events])))
+                yield from events
 
     def _read(self, path: str) -> bytes:
         try:

@@ -82,6 +82,7 @@ where
 info
 version
 !doctor
+doctor --pack
 doctor --check=pollution
 create -f plan.md
 ready --claim

@@ -4,7 +4,7 @@ import contextlib
 from typing import TypedDict
 
 from bd.api import checkup, writing
-from bd.api.checkup import Report
+from bd.api.checkup import Packed, Report
 from bd.api.opening import Context
 from bd.cli.app import App
 from bd.cli.declaring import argument, declare, option, switch
@@ -29,7 +29,7 @@ class Pollution(TypedDict):
 @declare(
     argument("path", required=False, default="."),
     switch("--fix", help="Repair what can be repaired. Nothing is discarded."),
-    switch("--dry-run", help="Say what --fix or --clean would do."),
+    switch("--dry-run", help="Say what --fix, --clean or --pack would do."),
     option(
         "--check",
         "only",
@@ -37,15 +37,20 @@ class Pollution(TypedDict):
         choices=("validate", "pollution", "conventions", "artifacts"),
     ),
     switch("--clean", help="Delete the trial beads, or move the leftovers away."),
+    switch("--pack", help="Join each day's log files into one, for days over a month ago."),
     switch("-y", "--yes", help="Clean without asking."),
 )
 def command(
-    app: App, path: str, fix: bool, dry_run: bool, only: str | None, clean: bool, yes: bool
-) -> Report | Pollution:
+    app: App, path: str, fix: bool, dry_run: bool, only: str | None, clean: bool, pack: bool, yes: bool
+) -> Report | Pollution | Packed:
     """Check every line of the tracker, and say what to do."""
     if clean and only not in ("pollution", "artifacts"):
         hint = "Add --check=pollution or --check=artifacts. To repair damage, use --fix."
         raise InvalidInput("--clean needs to know what to clean", code="usage", hint=hint)
+    if pack and (fix or only):
+        raise InvalidInput("--pack goes without --fix and --check", code="usage", hint="Run them one after the other.")
+    if pack:
+        return _pack(app, app.open_tracker(path), dry_run=dry_run)
     if isinstance(found := checkup.admit(path, progress=app.progress, **app.opening), Report):
         return _show(app, found, dry_run=False)
     with contextlib.suppress(BdError):  # for the config's `json` setting; the checks report a broken config
@@ -60,6 +65,16 @@ def command(
         report = checkup.examine_tracker(ctx, only=only, fix=fix and not dry_run, progress=app.progress)
         report.checks[0].repaired = moved or report.checks[0].repaired
         return _show(app, report, dry_run=dry_run)
+
+
+def _pack(app: App, ctx: Context, *, dry_run: bool) -> Packed:
+    packed = checkup.pack_log(ctx, dry_run=dry_run)
+    change = f"{counted(packed.removed, 'log file')} into {packed.added:,}"
+    if not packed.removed:
+        app.show("No day of over a month ago has log files to join.")
+    else:
+        app.show(f"Would pack {change}." if dry_run else f"✓ Packed {change}. The change is staged; commit it now.")
+    return packed
 
 
 def _ask(app: App, action: str, yes: bool) -> None:
