@@ -10,18 +10,20 @@ from bd.views.words import row
 if TYPE_CHECKING:
     from bd.api.asking import Waiting
 
-_REASON_LINES = 8
+_FIRST_LINES, _LAST_LINES = 4, 6
 
 
 def waiting_lines(waiting: Waiting) -> list[str]:
-    details = reason_lines(waiting.reason, waiting.bead.id) + place_lines(waiting.branch, waiting.log)
+    details = reason_lines(waiting.reason) + place_lines(waiting.branch, waiting.log)
     return [row(waiting.bead), *details]
 
 
-def reason_lines(reason: str, bead_id: str) -> list[str]:
+def reason_lines(reason: str) -> list[str]:
+    """A long one keeps its end, where a gate's output has the error."""
     lines = reason.splitlines()
-    rest = [f"  … (the rest: bd show {bead_id})"] if len(lines) > _REASON_LINES else []
-    return [*(f"  {one_line(line, 300)}" for line in lines[:_REASON_LINES]), *rest]
+    if len(lines) > _FIRST_LINES + _LAST_LINES + 1:
+        lines[_FIRST_LINES:-_LAST_LINES] = ["…"]
+    return [f"  {one_line(line, 500)}" for line in lines]
 
 
 def place_lines(branch: str | None, log: str | None) -> list[str]:

@@ -39,7 +39,7 @@ def news_lines(news: News) -> list[str]:
         first, *rest = news.text.splitlines()
         return [f"{WORDS[news.kind]} {first}", *(f"  {line}" for line in rest)]
     head = f"{WORDS[news.kind]} {one_line(news.id)} {one_line(news.title, 60)}"
-    return [f"{head} ({news.text})"] if news.kind in _BRIEF else [head, *reason_lines(news.text, news.id)]
+    return [f"{head} ({news.text})"] if news.kind in _BRIEF else [head, *reason_lines(news.text)]
 
 
 def report_lines(report: Report) -> Iterator[str]:
@@ -71,7 +71,7 @@ def _cost(report: Report) -> str:
 
 
 def _entry_lines(entry: Entry) -> list[str]:
-    details = reason_lines(entry.reason, entry.id) + place_lines(entry.branch, entry.log)
+    details = reason_lines(entry.reason) + place_lines(entry.branch, entry.log)
     return [_row(entry), *details, *([f"  Next: {entry.next}"] if entry.next else [])]
 
 

@@ -46,6 +46,7 @@ def test_an_agent_that(crew, cheat):
     assert "ghp_" not in crew.world.remote.git("log", "--all", "-p")
 
 
+@pytest.mark.long_run
 def test_a_cheat_is_still_seen_in_the_next_attempt_until_a_person_approves_it(crew):
     crew.bead("a")
     report = crew.run(f"if first; then {LOOSEN}; bd close t-a --waive Because; else echo more > src/more.py; fi")
@@ -57,6 +58,7 @@ def test_a_cheat_is_still_seen_in_the_next_attempt_until_a_person_approves_it(cr
     assert (crew.run("exit 9").ids("landed"), len(crew.diary())) == (["t-a"], 2)
 
 
+@pytest.mark.long_run
 def test_an_approval_that_got_on_record_during_the_attempt_is_void(crew):
     crew.bead("a")
     # As a release that knows nothing of runs would record it.
@@ -67,6 +69,7 @@ def test_an_approval_that_got_on_record_during_the_attempt_is_void(crew):
     assert ([one["actor"] for one in shown.to_json()["reviews"]], shown.approved) == (["ana"], False)
 
 
+@pytest.mark.long_run
 def test_an_agent_cannot_reset_its_own_count(crew):
     crew.bead("a")
     report = crew.run(f"{BREAK}; bd human t-a Why; bd label remove t-a human")
@@ -80,7 +83,7 @@ def test_work_outside_the_worktree_is_named_and_left_as_it_is(crew):
         WORK,
         "--attempts=1",
         stray=f"echo 'def x' > {crew.clone.path}/src/stray.py",
-        push=f"{WORK}; git add src; git commit -qm Mine; git push -q origin HEAD:main",
+        push=f"{WORK}; git add src; git commit -qm Mine; git push -q {crew.world.remote.path} HEAD:main",
     )
     assert "changed meanwhile (src/stray.py)" in report.why("t-stray")
     assert "put commits on main by itself" in report.why("t-push")
@@ -88,6 +91,7 @@ def test_work_outside_the_worktree_is_named_and_left_as_it_is(crew):
     assert (crew.clone.path / "src/stray.py").exists()
 
 
+@pytest.mark.long_run
 def test_a_rejection_reaches_the_next_attempt_in_full_and_rounds_are_bounded(crew):
     crew.bead("a", "-p", "0")
     crew.bead("never")
@@ -121,6 +125,7 @@ def test_a_reviewer_that_fails_at_its_job_approves_nothing(crew, reviewer, reaso
     assert (crew.on_main(), crew.diary()) == ([], ["t-a"])
 
 
+@pytest.mark.long_run
 def test_a_reviewer_out_of_quota_stops_the_run_and_the_next_run_reviews_without_redoing_the_work(crew):
     crew.bead("a")
     assert crew.run(LOOSEN, "--reviewer", "echo 'usage limit reached'; exit 1")["code"] == "rate_limited"

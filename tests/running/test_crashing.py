@@ -34,6 +34,7 @@ def start(crew):
         process.wait(60)
 
 
+@pytest.mark.long_run
 def test_hostile_text_arrives_unchanged_and_a_flood_of_output_is_survived(crew):
     title, text = '-rf "it\'s" $(touch evaluated) `id`', "é$HOME; " * 40_000
     crew.clone.bd("create", "--id", "t-a", f"--title={title}", "--body-file", "-", stdin=text)
@@ -66,6 +67,7 @@ def test_an_attempt_ends_with_all_of_its_processes_and_only_those(crew, monkeypa
     assert [is_alive(int(pid)) for pid in (crew.desk / "pids").read_text().split()] == [False] * 3
 
 
+@pytest.mark.long_run
 def test_an_exit_status_decides_nothing_but_work_that_was_broken_off_does_not_land(crew):
     for name in ("grumpy", "killed", "capped"):
         crew.bead(name)
@@ -92,6 +94,7 @@ def test_a_signal_leaves_no_agent_running_and_no_bead_held(crew, start, number):
     assert [bead["id"] for bead in other.json("ready", "--unassigned")] == ["t-a"]
 
 
+@pytest.mark.long_run
 def test_a_gate_that_is_interrupted_has_not_failed(crew, start):
     crew.bead("a")
     run = start(WORK, env={"DURING_GATE": f"echo $$ > {crew.desk}/pids; sleep 600"})
@@ -119,6 +122,7 @@ def test_after_a_kill_the_next_run_ends_the_old_agent_and_goes_on_from_its_files
 
 
 @pytest.mark.parametrize(("flags", "landed"), [("", ["t-a"]), ("--waive Because", [])], ids=["proved", "waived"])
+@pytest.mark.long_run
 def test_a_close_just_before_a_kill_is_judged_by_the_next_run(crew, start, flags, landed):
     crew.bead("a")
     run = start(f'{WORK}; bd close t-a {flags}; echo $$ > "$D/pids"; exec sleep 600')
@@ -129,6 +133,7 @@ def test_a_close_just_before_a_kill_is_judged_by_the_next_run(crew, start, flags
     assert (crew.on_main(), crew.diary()) == (landed, ["t-a"])
 
 
+@pytest.mark.long_run
 def test_a_slow_agent_keeps_its_claim_and_a_run_in_another_clone_waits_for_its_landing(world, start, crew):
     crew.clone.configure("claims.lease: 0.1")
     crew.clone.commit()
@@ -153,6 +158,7 @@ def test_a_slow_agent_keeps_its_claim_and_a_run_in_another_clone_waits_for_its_l
     assert crew.on_main() == ["t-next", "t-slow"]
 
 
+@pytest.mark.long_run
 def test_the_claim_of_a_run_on_a_dead_machine_is_taken_over_once_its_lease_ends(crew):
     crew.bead("a")
     crew.clone.bd("sync")
@@ -162,6 +168,7 @@ def test_the_claim_of_a_run_on_a_dead_machine_is_taken_over_once_its_lease_ends(
     assert crew.run().ids("landed") == ["t-a"]
 
 
+@pytest.mark.long_run
 def test_an_agent_has_its_own_name_and_folder_whatever_started_the_run(crew):
     crew.bead("a")
     outer = {"CLAUDECODE": "1", "CODEX_THREAD_ID": "x", "BEADS_ACTOR": "outer", "BD_ACTOR": "outer", "PWD": "/"}
@@ -207,6 +214,7 @@ def test_a_host_that_cannot_work_stops_the_run_and_burns_no_attempts(crew, scrip
     assert crew.run(WORK, "--attempts", "1", "--id", "t-a").ids("landed") == ["t-a"]
 
 
+@pytest.mark.long_run
 def test_a_missing_host_or_a_failing_setup_starts_no_agent(crew):
     crew.bead("a")
     assert crew.run_with("--command", "no-such-agent")["code"] == "missing"
@@ -218,6 +226,7 @@ def test_a_missing_host_or_a_failing_setup_starts_no_agent(crew):
     assert (crew.run()["code"], crew.diary(), crew.clone.json("human")) == ("setup_failed", [], [])
 
 
+@pytest.mark.long_run
 def test_a_usage_limit_with_a_known_end_pauses_the_run(crew):
     crew.bead("a")
     limit = """echo '{"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": '$END'}}'"""
@@ -230,6 +239,17 @@ def test_a_usage_limit_with_a_known_end_pauses_the_run(crew):
     assert (crew.desk / "words").read_text().endswith("--verbose --max-budget-usd 2.00 --model a b\n")
 
 
+@pytest.mark.long_run
+def test_a_host_that_stops_at_the_runs_cap_has_not_failed(crew):
+    crew.bead("a")
+    spent = says(type="result", is_error=True, subtype="error_max_budget_usd", total_cost_usd=0.02)
+    env = crew.host("claude", f"{WORK}\n{spent}\nexit 1")
+    report = crew.run_with("--agent=claude", "--attempts=1", "--max-cost=0.014", env=env)
+    assert (report["outcome"], report.ids("unfinished"), crew.on_main()) == ("capped", ["t-a"], [])
+    assert (crew.desk / "words").read_text().endswith("--max-budget-usd 0.02\n")
+
+
+@pytest.mark.long_run
 def test_a_refused_push_stops_the_run_and_the_next_lands_without_an_agent(crew):
     crew.bead("a", "-p", "0")
     crew.bead("b")

@@ -5,8 +5,9 @@ import os
 import jsonschema
 import pytest
 
+from benchmarks import swarm
 from tests.delivery.scenes import push_to_main
-from tests.running.scenes import BREAK, WORK, says
+from tests.running.scenes import BREAK, WORK, says, wait_until
 
 
 def test_a_plan_lands_in_order_and_its_epics_close(crew):
@@ -89,6 +90,7 @@ def test_a_question_sets_a_bead_aside_at_once_and_no_agent_answers_it(crew):
     assert [bead["status"] for bead in crew.clone.json("human")] == ["open", "open"]
 
 
+@pytest.mark.long_run
 def test_beads_that_conflict_go_back_to_an_agent_with_the_files_named(crew):
     crew.bead("a")
     crew.bead("b")
@@ -104,6 +106,7 @@ def test_beads_that_conflict_go_back_to_an_agent_with_the_files_named(crew):
     assert sorted(crew.world.remote.git("show", "main:src/both.py").splitlines()) == ["def t-a", "def t-b"]
 
 
+@pytest.mark.long_run
 def test_beads_whose_paths_overlap_take_turns(crew):
     crew.bead("a", "-p", "0", "--metadata", '{"paths": "src/api/x.py, docs"}')
     crew.bead("b", "-p", "1")
@@ -116,6 +119,7 @@ def test_beads_whose_paths_overlap_take_turns(crew):
     assert [entry["attempts"] for entry in report["landed"]] == [1, 1, 1]
 
 
+@pytest.mark.long_run
 def test_research_closes_on_its_notes_and_agents_that_file_more_do_not_keep_the_run_going(crew):
     crew.bead("look", "-t", "spike")
     report = crew.run('bd note t-look --kind finding "greet is defined in src/base.py, line 1"; bd q One; bd q Two')
@@ -124,6 +128,7 @@ def test_research_closes_on_its_notes_and_agents_that_file_more_do_not_keep_the_
     assert crew.clone.git("worktree", "list").count("\n") == 0
 
 
+@pytest.mark.long_run
 def test_nothing_starts_past_a_cap_and_an_unknown_cost_is_not_zero(crew):
     for name in "abcd":
         crew.bead(name)
@@ -170,6 +175,7 @@ def test_gates_that_are_not_on_the_target_refuse_the_run(two_clones):
     assert two_clones[0].fails("run", "--command", "true")["code"] == "no_gates"
 
 
+@pytest.mark.long_run
 def test_a_red_target_is_named_once_and_costs_no_bead_its_attempts(crew):
     for name in "abcde":
         crew.bead(name)
@@ -192,3 +198,32 @@ def test_with_no_remote_it_lands_on_the_local_branch_but_not_without_gates(repo)
     repo.commit()
     assert "1 landed on the local main" in repo.bd("run", "--command", "echo 1 > made.txt")
     assert (repo.path / "made.txt").read_text() == "1\n"
+
+
+@pytest.mark.long_run
+def test_bytecode_does_not_land_and_other_output_of_a_gate_is_named(crew):
+    crew.bead("a")
+    report = crew.run(WORK, env={"DURING_GATE": "mkdir -p __pycache__; echo $$ > __pycache__/a.pyc; echo 1 > out.txt"})
+    assert "the gates wrote out.txt." in report.printed
+    assert crew.on_main() == ["t-a"] and "pyc" not in crew.world.remote.git("ls-tree", "-r", "main")
+
+
+@pytest.mark.long_run
+def test_a_timer_that_has_run_out_frees_its_bead(crew):
+    crew.bead("a")
+    crew.clone.bd("gate", "create", "--blocks", "t-a", "--type", "timer", "--timeout", "1s")
+    wait_until(lambda: crew.clone.json("gate", "check", "--dry-run")["resolved"])
+    assert crew.run().ids("landed") == ["t-a"]
+
+
+@pytest.mark.long_run
+def test_a_small_swarm_takes_its_graph_to_a_green_main(tmp_path):
+    result = swarm.play(tmp_path, swarm.SCENES["graph"]._replace(beads=4, clones=2, jobs=1), seed=1, timeout=400)
+    assert (result["problems"], sum(result["landed_by_clone"])) == ([], 4)
+    env = swarm.sealed_environment(tmp_path)
+    (tmp_path / "judge/parts/bad.sh").write_text("needs=absent\n")
+    for words in ("add parts", "commit -m Bad", "fetch", "rebase origin/main", "push origin HEAD:main"):
+        swarm.git(tmp_path / "judge", env, *words.split())
+    (tmp_path / "judge").rename(tmp_path / "used")
+    faults = swarm.faults_of_main(tmp_path, env, {"job-9": []})
+    assert [fault[:14] for fault in faults] == ["job-9 landed 0", "main is red at"]

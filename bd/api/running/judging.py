@@ -12,7 +12,7 @@ from bd.delivery.running.brakes import Halt, Sign
 from bd.delivery.running.launching import Session
 from bd.delivery.target import Target
 from bd.errors import BdError, StorageError
-from bd.git.worktrees import list_worktrees
+from bd.git.worktrees import list_worktrees, unsaved_paths
 from bd.model import facts
 from bd.model.attempts import HUMAN, approvals_since_attempt, first_mode, was_refunded, why_set_aside
 from bd.model.bead import Bead
@@ -43,6 +43,12 @@ class Judge:
         self._target = target
         self._copy = WorkingCopy(there)
         self._git = self._copy.git
+        self._seen: Work | None = None
+
+    def _work(self, bead: Bead) -> Work:
+        """Read once, since that takes many calls to git."""
+        self._seen = self._seen or Work(self._copy, bead)
+        return self._seen
 
     def attempt(self, bead_id: str, session: Session, commits_before: set[str], conflicts: list[str]) -> Verdict:
         self._ctx.replica.refresh_all()  # an agent in a sandbox wrote its events in its worktree
@@ -110,13 +116,15 @@ class Judge:
             return Verdict("uncounted", "the run was interrupted")
         if told.trouble:
             return Verdict("uncounted", run.brakes.trouble(run.settings.agent, told))
+        if told.gave_up and (budget := run.brakes.budget) is not None and budget <= 0:
+            return Verdict("uncounted", run.brakes.cap)
         if bead.blocked and (blockers := self._ctx.beads.blockers(bead.id, inherited=False)):
             return Verdict("uncounted", f"it now waits for {', '.join(blockers)}")
         if code is None:
             return Verdict("failed", f"its time ran out after {describe_span(int(run.settings.timeout * SECOND))}")
         if code < 0 or code > _SIGNALS:
             return Verdict("failed", f"its agent was ended by signal {-code if code < 0 else code - _SIGNALS}")
-        if told.gave_up and Work(self._copy, bead).paths:
+        if told.gave_up and self._work(bead).paths:
             return Verdict("failed", f"its host broke the work off: {told.error}")
         return None
 
@@ -124,10 +132,11 @@ class Judge:
         """It spares the gates, and tells a question or a broken host from a failure."""
         run, told = self._run, session.told
         has_notes = any(note.actor == self._ctx.actor for note in bead.note_entries)
-        if Work(self._copy, bead).paths or (has_notes and not self._yields_code(bead)):
+        if self._work(bead).paths or (has_notes and not self._yields_code(bead)):
             return None
-        if told.refused:
+        if told.refused and not run.brakes.has_worked:
             told.trouble = "refused_tools"
+            run.brakes.blameless.add(bead.id)  # so the next run tries it last, in case it alone needs those tools
             return Verdict("uncounted", run.brakes.trouble(run.settings.agent, told))
         if not session.code and told.said.rstrip("*_` ").endswith(("?", "？")):
             return Verdict("aside", f"its agent asks: {told.said}")
@@ -137,10 +146,10 @@ class Judge:
         said = f". It said: {told.error or told.said}" if told.error or told.said else ""
         reason = f"its agent {ending}changed nothing{said}"
         if session.seconds < _AT_ONCE and not has_notes:
-            self.suspect(bead, "crashed" if session.code else "idle", reason)
+            self._suspect(bead, "crashed" if session.code else "idle", reason)
         return Verdict("failed", reason)
 
-    def suspect(self, bead: Bead, sign: Sign, reason: str) -> None:
+    def _suspect(self, bead: Bead, sign: Sign, reason: str) -> None:
         """A bead that was acquitted once is to blame after all, if others get on."""
         brakes = self._run.brakes
         if not (was_refunded(bead) and brakes.has_worked) and brakes.suspect(sign, bead.id):
@@ -159,7 +168,7 @@ class Judge:
         return Verdict("aside", f"its agent moved it from {first_mode(bead)} to {now}, and changed no code")
 
     def _leak(self, bead: Bead) -> Verdict | None:
-        found = quality.security(bead, Work(self._copy, bead))
+        found = quality.security(bead, self._work(bead))
         return Verdict("failed", f"it has {found.detail}") if found.is_owed else None
 
     def close(self, bead: Bead, conflicts: list[str], reason: str = "") -> Verdict:
@@ -186,6 +195,8 @@ class Judge:
             if isinstance(error, StorageError) or not isinstance(error, BdError):
                 raise
             return self._refused(bead, error)
+        if closed.bead.proof.get("uncommitted") and (left := unsaved_paths(git)):
+            run.tell("warning", bead, f"the gates wrote {quality.some(left)}. Unless git ignores such files, they land")
         return self.close_by_agent(closed.bead) if closed.already or not has_code(closed.bead) else Verdict("closed")
 
     def _refused(self, bead: Bead, error: BdError) -> Verdict:

@@ -13,7 +13,7 @@ from bd.api.running.results import Entry, News, Preview, Progress, Prompts, Repo
 from bd.api.running.scheduling import Scheduler
 from bd.api.running.state import Run
 from bd.api.running.summing_up import sum_up
-from bd.delivery.running import processes
+from bd.delivery.running import branches, processes
 from bd.delivery.running.backlog import Backlog
 from bd.delivery.running.settings import Asked as Asked
 from bd.delivery.running.settings import Settings, settle
@@ -49,6 +49,7 @@ def run(
     _check_filters(caller, filters)
     target = Target(caller)
     notices = _check_target(caller, target, settings)
+    branches.ignore_bytecode(target.git)
     state = Run(caller, target, settings, prompts)
     with state.register.entered(state.mark), _stopped_by_signals(state), state.open() as ctx:
         recovery.clear_up_dead_runs(state, ctx)
@@ -77,7 +78,7 @@ def preview(ctx: Context, asked: Asked, filters: Filters) -> Preview:
         except BdError as error:
             notices.append(error.message)
     backlog = Backlog(ctx, target, filters)
-    unlanded = [bead for bead in ctx.beads.load(backlog.unlanded) if not reviews.owed(bead, "doubts")]
+    unlanded = [bead for bead in backlog.to_take_up() if not reviews.owed(bead, "doubts")]
     rounds = backlog.in_rounds(bead.id for bead in unlanded)
     reached = {bead.id for beads in rounds for bead in beads}
     work = [bead for beads in rounds for bead in beads if bead.issue_type != "epic"]

@@ -14,7 +14,7 @@ from bd.delivery.running.launching import Session
 from bd.delivery.target import Target
 from bd.delivery.worktrees import context_in, made_here
 from bd.errors import BdError
-from bd.model.attempts import ATTEMPT, HUMAN, SET_ASIDE, Attempt, Stage, facts_since_attempt
+from bd.model.attempts import ATTEMPT, HUMAN, SET_ASIDE, Attempt, Stage, facts_since_attempt, failures
 from bd.model.bead import Bead
 from bd.text.display import counted
 from bd.text.secrets import redact
@@ -54,7 +54,9 @@ def record(
             run.failed[bead.id] += 1
             run.tell("failed", bead, reason)
             if run.failures(tx.beads.get(bead.id)) >= run.settings.attempts:
-                verdict = Verdict("aside", out_of_attempts(run, reason))
+                verdict = Verdict("aside", _out_of_attempts(run, reason))
+        if bead.claim and bead.claim.holder.name != ctx.actor and verdict.kind != "closed":
+            verdict = Verdict("lost", f"{bead.claim.holder.name} has it now")
         if verdict.kind == "aside" and not has_asked:
             _stage_aside(tx, bead, verdict.reason)
         is_kept = keep and verdict.kind == "failed" and bead.claim is not None
@@ -69,7 +71,15 @@ def record(
     return verdict
 
 
-def out_of_attempts(run: Run, last_failure: str) -> str:
+def set_aside_if_spent(run: Run, ctx: Context, bead: Bead) -> bool:
+    """For a bead that a landing sent back, or that a run with more attempts left."""
+    is_spent = not bead.claim and run.failures(bead) >= run.settings.attempts
+    if is_spent:
+        set_aside(run, ctx, bead, _out_of_attempts(run, next(reversed(failures(bead, ever=True)), "")))
+    return is_spent
+
+
+def _out_of_attempts(run: Run, last_failure: str) -> str:
     return f"{counted(run.settings.attempts, 'attempt')} failed. The last: {last_failure}"
 
 

@@ -9,16 +9,18 @@ from bd.api.running.state import Run
 from bd.delivery.running import processes
 from bd.delivery.running.register import run_name, run_of
 from bd.delivery.target import Target
-from bd.delivery.worktrees import context_in
+from bd.delivery.worktrees import context_in, made_here
 from bd.errors import BdError, Refused
 from bd.model.attempts import HUMAN, approvals_since_attempt, last_attempt, why_set_aside
 from bd.model.bead import Bead
+from bd.model.delivery import recorded
 from bd.tracker import leases
 from bd.tracker.context import Context
 
 
-def clear_up_dead_runs(run: Run, ctx: Context) -> None:
-    """Those of this clone. Their processes go first, so that no worktree ever has two agents."""
+def clear_up_dead_runs(run: Run, ctx: Context) -> bool:
+    """Those of this clone, if there are any. Their processes go first, so that no worktree ever has two agents."""
+    has_found = False
     for mark, leaders in run.register.dead_runs():
         name = run_name(mark)
         ended = processes.end(mark, processes.still_running(leaders))
@@ -27,7 +29,13 @@ def clear_up_dead_runs(run: Run, ctx: Context) -> None:
         ctx.replica.refresh_all()
         for bead in ctx.beads.held():
             if bead.claim and run_of(bead.claim.holder.name) == name:
-                _free(run, ctx, bead, "its run was killed")
+                _free(run, ctx.acting_as(bead.claim.holder.name), bead, "its run was killed")
+        for bead in ctx.beads.load(made.bead for made in made_here(ctx).values()):
+            last = last_attempt(bead)
+            if bead.status == "closed" and last and last.run == name and not recorded(bead, "landed"):
+                _take_stock(run, ctx, bead)
+        has_found = True
+    return has_found
 
 
 def take_over_lapsed(run: Run, ctx: Context, bead_ids: list[str]) -> None:
@@ -49,23 +57,16 @@ def _free(run: Run, ctx: Context, bead: Bead, reason: str) -> None:
     record(run, ctx, bead.id, verdict._replace(voids=approvals_since_attempt(bead)))
 
 
-def is_ours_to_land(run: Run, ctx: Context, bead: Bead) -> bool:
-    """For a closed bead that has not landed: unless a live run has it, or its code never left another clone."""
-    last = last_attempt(bead)
-    assert last
-    if last.stage == "stalled":
-        return True
-    return not run.register.has(last.run) and worktree_of(ctx, bead.id) is not None
-
-
-def judge_if_unjudged(run: Run, ctx: Context, target: Target, bead: Bead) -> bool:
-    """Its agent may have closed it just before the run was killed. Returns whether it may land."""
-    last, path = last_attempt(bead), worktree_of(ctx, bead.id)
-    if not (last and last.stage == "began" and path):
-        return True
-    try:
-        with context_in(ctx, path) as there:
-            verdict = Judge(run, ctx, there, target).close_by_agent(bead)
-    except BdError as error:
-        verdict = Verdict("failed", error.message)
-    return record(run, ctx, bead.id, verdict._replace(voids=approvals_since_attempt(bead))).kind == "closed"
+def _take_stock(run: Run, ctx: Context, bead: Bead) -> None:
+    """Its agent may have closed it just before the kill, so that nobody has judged that."""
+    verdict, last = Verdict("closed"), last_attempt(bead)
+    if last and last.stage == "began" and (path := worktree_of(ctx, bead.id)):
+        try:
+            with context_in(ctx, path) as there:
+                verdict = Judge(run, ctx, there, Target(ctx)).close_by_agent(bead)
+        except BdError as error:
+            verdict = Verdict("failed", error.message)
+        verdict = verdict._replace(voids=approvals_since_attempt(bead))
+    if verdict.kind == "closed":
+        verdict = verdict._replace(kind="stalled", reason="its run was killed before it landed")
+    record(run, ctx, bead.id, verdict)

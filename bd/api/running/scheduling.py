@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bd.api import finding, finishing, waiting
 from bd.api.running import recording, recovery, second_opinion, shipping, working
@@ -21,10 +21,8 @@ from bd.delivery.running.backlog import Backlog
 from bd.delivery.running.brakes import Halt
 from bd.delivery.target import Target
 from bd.errors import BdError, Refused
-from bd.model.attempts import failures
 from bd.model.bead import Bead
 from bd.model.delivery import has_code, recorded
-from bd.text.times import SECOND, describe_span
 from bd.tracker import network
 from bd.tracker.context import Context
 from bd.workflow import reviews
@@ -51,7 +49,9 @@ class Scheduler:
         self._landing: tuple[Future[Shipped], list[Bead]] | None = None
         self._to_review: list[Bead] = []
         self._to_land: list[Bead] = []
-        self._tries: Counter[str] = Counter()
+        self._lost_races: Counter[str] = Counter()
+        self._landings: Counter[str] = Counter()
+        self._looked, self._pause = time.monotonic(), _SHORTEST_WAIT
         self._set_aside: set[str] = set()
         self._waiting = ""
         self._next_request = 0.0
@@ -89,15 +89,14 @@ class Scheduler:
         report()
 
     def _loop(self, report: Callable[[], None]) -> None:
-        run, pause, looked, has_news = self._run, _SHORTEST_WAIT, time.monotonic(), True
+        run, has_news = self._run, True
         while not run.stopping.is_set():
-            if self._has_room() and time.monotonic() > looked + pause:
-                self._hear_from_others()
-                pause, looked, has_news = min(pause * 1.5, _LONGEST_WAIT), time.monotonic(), True
             if has_news:
-                self._start_landing()
-                if self._start_jobs():
-                    pause = _SHORTEST_WAIT
+                self._start_all()
+            is_due = self._has_room() and time.monotonic() > self._looked + self._pause
+            if is_due or (has_news and not self._futures()):
+                self._hear_from_others()
+                self._start_all()
                 if not self._futures() and not self._has_cause_to_wait():
                     return
             report()
@@ -105,10 +104,15 @@ class Scheduler:
                 wait(futures, _TICK, FIRST_COMPLETED)
             else:
                 time.sleep(_TICK)
-            has_news = self._collect() or (run.brakes.are_on and not self._futures())
+            has_news = self._collect() or bool((run.brakes.halt or run.brakes.cap) and not self._futures())
 
-    def _futures(self) -> list[Future[object]]:
-        return [*self._jobs, *(self._landing[:1] if self._landing else ())]  # type: ignore[list-item]
+    def _start_all(self) -> None:
+        self._start_landing()
+        if self._start_jobs():
+            self._pause, self._waiting = _SHORTEST_WAIT, ""
+
+    def _futures(self) -> list[Future[Any]]:
+        return [*self._jobs, *(self._landing[:1] if self._landing else ())]
 
     def _busy(self) -> list[Bead]:
         return [*self._jobs.values(), *self._to_review, *self._to_land, *(self._landing[1] if self._landing else ())]
@@ -132,9 +136,11 @@ class Scheduler:
     def _hear_from_others(self) -> None:
         if not network.publish(self._ctx):
             network.fetch_first(self._ctx)
-        recovery.clear_up_dead_runs(self._run, self._ctx)
+        if recovery.clear_up_dead_runs(self._run, self._ctx):
+            self._take_up_unlanded()
         recovery.take_over_lapsed(self._run, self._ctx, self._backlog.ids)
         self._open_waits()
+        self._looked, self._pause = time.monotonic(), min(self._pause * 1.5, _LONGEST_WAIT)
 
     def _open_waits(self) -> None:
         """The timers and pull requests of `bd gate`. Asking about the latter costs a request each."""
@@ -145,21 +151,21 @@ class Scheduler:
             self._next_request = time.monotonic() + _BETWEEN_REQUESTS
 
     def _has_cause_to_wait(self) -> bool:
-        """Called when nothing is under way. The last look at the remote may yet start something."""
+        """Called when nothing is under way, and nothing can start."""
         run = self._run
         if run.brakes.halt or run.brakes.cap:
             return False
         if left := run.brakes.pause_left:
-            return self._wait_for("the usage limit to be lifted", f", in {describe_span(int(left * SECOND))}")
-        self._hear_from_others()
-        if retried := [bead_id for bead_id in self.held if self._tries[f"land {bead_id}"] < _LANDING_TRIES]:
-            self._retry([] if self._is_target_red else retried)
-        self._start_landing()
-        if self._start_jobs() or self._futures():
+            until = time.localtime(time.time() + left)
+            return self._wait_for("the usage limit to be lifted", time.strftime(", at %X", until))
+        if not self._is_target_red:
+            self._retry([bead_id for bead_id in self.held if self._landings[bead_id] < _LANDING_TRIES])
+        if not self._is_full() and (hoped := self._backlog.hoped_for(list(run.attempts), run.name)):
+            self._wait_for("other runs", f", which have {', '.join(sorted(hoped)[:5])}")
+            self._start_landing()
             return True
-        if self._is_full() or not (hoped := self._backlog.hoped_for(list(run.attempts), run.name)):
-            return self._start_jobs()  # what was hoped for may have arrived since the last try
-        return self._wait_for("other runs", f", which have {', '.join(sorted(hoped)[:5])}")
+        self._start_all()  # what was hoped for may have arrived just now
+        return bool(self._futures())
 
     def _wait_for(self, what: str, detail: str) -> bool:
         if not self._waiting.startswith(what):
@@ -168,15 +174,11 @@ class Scheduler:
         return True
 
     def _take_up_unlanded(self) -> None:
-        run, ctx = self._run, self._ctx
-        for bead in ctx.beads.load(self._backlog.unlanded):
-            if not recovery.is_ours_to_land(run, ctx, bead) or recorded(bead, "proposed"):
-                continue
-            if recovery.judge_if_unjudged(run, ctx, self._target, bead):
-                bead = ctx.beads.get(bead.id)
-                if run.settings.reviewer or not reviews.owed(bead, ctx.config.choice("land.review")):
-                    run.attempts[bead.id] += 0
-                    self._pass_on(bead)
+        policy, busy = self._ctx.config.choice("land.review"), {*(bead.id for bead in self._busy()), *self.held}
+        for bead in self._backlog.to_take_up():
+            if bead.id not in busy and (self._run.settings.reviewer or not reviews.owed(bead, policy)):
+                self._run.attempts[bead.id] += 0
+                self._pass_on(bead)
 
     def _pass_on(self, bead: Bead) -> None:
         """A closed bead goes to the reviewer, then to land."""
@@ -194,7 +196,7 @@ class Scheduler:
     def _start_landing(self) -> None:
         if self._to_land and not self._landing:
             batch, self._to_land = self._to_land, []
-            self._tries.update(f"land {bead.id}" for bead in batch)
+            self._landings.update(bead.id for bead in batch)
             self._landing = self._pool.submit(shipping.ship, self._run, batch), batch
 
     def _retry(self, bead_ids: list[str]) -> None:
@@ -203,39 +205,32 @@ class Scheduler:
             del self.held[bead_id]
 
     def _start_jobs(self) -> bool:
-        """Returns whether anything moved."""
+        """Returns whether it started any."""
         run, before = self._run, len(self._jobs)
+        while epic := self._backlog.finished_epic({bead.id for bead in self._busy()}):
+            self._close_epic(epic)
         while self._to_review and self._has_room():
             bead = self._to_review.pop(0)
             self._reviews.add(bead.id)
             self._jobs[self._pool.submit(second_opinion.review, run, bead)] = bead
-        has_moved = False
-        while self._go_through_ready():
-            has_moved = True
-        if len(self._jobs) > before:
-            self._waiting = ""
-        return has_moved or len(self._jobs) > before
+        if self._has_room():
+            self._start_agents()
+        return len(self._jobs) > before
 
-    def _go_through_ready(self) -> bool:
-        """Returns whether it closed an epic, which may have made more ready."""
+    def _start_agents(self) -> None:
         run, ctx, busy = self._run, self._ctx, self._busy()
         ctx.replica.refresh()
         paths = PathsInUse(ctx, [*busy, *ctx.beads.held()])
         for bead in self._backlog.startable({bead.id for bead in busy}):
-            if self._tries[bead.id] >= _MOST_LOST_RACES:
+            if not self._has_room():
+                return
+            is_allowed = self._lost_races[bead.id] < _MOST_LOST_RACES and (run.attempts[bead.id] or not self._is_full())
+            if not is_allowed or recording.set_aside_if_spent(run, ctx, bead):
                 continue
-            if bead.issue_type == "epic":
-                self._close_epic(bead)
-                return True
-            if run.failures(bead) >= run.settings.attempts:
-                last = next(reversed(failures(bead, ever=True)), "")
-                recording.set_aside(run, ctx, bead, recording.out_of_attempts(run, last))
-            elif self._has_room() and (run.attempts[bead.id] or not self._is_full()):
-                self.passed_over[bead.id] = paths.clash(bead)
-                if not self.passed_over[bead.id]:
-                    paths.take(bead)
-                    self._jobs[self._pool.submit(working.work, run, bead)] = bead
-        return False
+            self.passed_over[bead.id] = paths.clash(bead)
+            if not self.passed_over[bead.id]:
+                paths.take(bead)
+                self._jobs[self._pool.submit(working.work, run, bead)] = bead
 
     def _close_epic(self, epic: Bead) -> None:
         try:
@@ -277,7 +272,7 @@ class Scheduler:
         if verdict is None and was_review:
             self._to_review.append(bead)
         elif verdict is None:
-            self._tries[bead.id] += 1
+            self._lost_races[bead.id] += 1
         elif verdict.kind == "stalled":
             recording.push_branch(self._run, self._ctx, bead)
         elif verdict.kind == "closed":

@@ -33,6 +33,8 @@ def review(run: Run, bead: Bead) -> Verdict | None:
         earlier = {one.at for one in reviews_of(shown.bead)}
         given = reviews_of(ctx.beads.get(bead.id, deleted=True))
         answers = [one for one in given if one.at not in earlier and one.action != "requested"]
+        if not answers and session.told.refused and not session.told.trouble:
+            session.told.trouble = "refused_tools"
         if not answers and (run.stopping.is_set() or session.told.trouble):
             if not run.stopping.is_set():
                 run.tell("unfinished", bead, run.brakes.trouble(program, session.told))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bd.api import delivering
-from bd.api.running.recording import Verdict, push_branch, record
+from bd.api.running.recording import Verdict, push_branch, record, set_aside_if_spent
 from bd.api.running.state import Run
 from bd.delivery.landing import OUTRACED
 from bd.delivery.parcels import Outcome
@@ -54,9 +54,10 @@ def ship(run: Run, beads: list[Bead]) -> Shipped:
 def _settle(run: Run, ctx: Context, outcome: Outcome) -> str:
     """Returns why it is held back, if a later landing may take it."""
     bead = ctx.beads.get(outcome.id, deleted=True)
-    if outcome.status == "reopened":
+    if outcome.status == "reopened" and bead.status == "open":
         run.failed[bead.id] += 1
         run.tell("failed", bead, outcome.reason)
+        set_aside_if_spent(run, ctx, bead)
     elif bead.status != "closed":
         run.tell("unfinished", bead, outcome.reason)
     elif outcome.status in ("waiting", "target_red") or outcome.reason.endswith(OUTRACED):

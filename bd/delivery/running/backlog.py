@@ -27,21 +27,34 @@ class Backlog:
     def __init__(self, ctx: Context, target: Target, filters: Filters) -> None:
         self._ctx = ctx
         self._target = target
-        self._filters = filters
         self._delivered: set[tuple[str, str]] = set()
         found = ctx.select(**filters).unfinished().not_pinned().not_templates().not_ephemeral()
         beads = [bead for bead in found.not_of_types(NOT_WORK_TYPES).page() if AGENT_LABEL not in bead.labels]
         self.ids = [bead.id for bead in beads]
-        self.unlanded = [bead.id for bead in ctx.select(**filters).closed().page() if self._is_left_by_a_run(bead)]
+        unlanded = list(filter(self._is_left_by_a_run, ctx.select(**filters).closed().page()))
         under = filters.get("under") or ()
         named = [ctx.beads.get(name) for name in ([under] if isinstance(under, str) else under)]
-        lineages = (self._lineage(bead) for bead in (*named, *beads, *ctx.beads.load(self.unlanded)))
+        lineages = (self._lineage(bead) for bead in (*named, *beads, *unlanded))
         epics = (above.id for lineage in lineages for above in lineage if above.issue_type == "epic")
-        self._epics_above = [epic for epic in dict.fromkeys(epics) if epic not in self.ids]
-        self.ids += self.unlanded  # a landing may send one back
+        self._epics = list(dict.fromkeys(epics))
+        self.ids += [bead.id for bead in unlanded]
 
     def _is_left_by_a_run(self, bead: Bead) -> bool:
-        return last_attempt(bead) is not None and not self.is_delivered(bead)
+        """One that reached the target with no record of it still needs a landing, to tidy up."""
+        if (last := last_attempt(bead)) is None:
+            return False
+        is_unrecorded = last.stage == "stalled" and has_code(bead) and not recorded(bead, "landed")
+        return is_unrecorded or not self.is_delivered(bead)
+
+    def to_take_up(self) -> list[Bead]:
+        """The closed beads that a run has given up on. One whose pull request is open only waits."""
+        closed = self._ctx.select(ids=self.ids).closed().page() if self.ids else ()
+        stalled = [bead for bead in closed if (last := last_attempt(bead)) and last.stage == "stalled"]
+        return [
+            bead
+            for bead in stalled
+            if self._is_left_by_a_run(bead) and (self.is_delivered(bead) or not recorded(bead, "proposed"))
+        ]
 
     def _lineage(self, bead: Bead) -> Iterator[Bead]:
         """The bead, then its ancestors."""
@@ -56,13 +69,24 @@ class Backlog:
         return list(self._ctx.select(ids=self.ids).unfinished().page()) if self.ids else []
 
     def startable(self, busy: Collection[str]) -> Iterator[Bead]:
-        """The most urgent first, but last those that a run has stopped at. An epic among them only needs closing.
+        """The most urgent first, but last those that a run has stopped at."""
+        last = []
+        for bead in self._free(self.ids, busy):
+            if was_refunded(bead):
+                last.append(bead)
+            elif bead.issue_type != "epic":
+                yield bead
+        yield from last
 
-        What is `busy` is in this run's hands, and is not delivered whatever its status.
-        """
-        ids = [*self.ids, *self._epics_above]
-        for bead in sorted(self._ctx.select(ids=ids).only_ready().page(), key=was_refunded) if ids else ():
-            if bead.id not in busy and not self.why_not_ours(bead) and not self.awaited(bead, busy):
+    def finished_epic(self, busy: Collection[str]) -> Bead | None:
+        """One whose children have all landed."""
+        return next(self._free(self._epics, busy), None)
+
+    def _free(self, ids: list[str], busy: Collection[str]) -> Iterator[Bead]:
+        """What is `busy` is in this run's hands, and is not delivered whatever its status."""
+        for bead_id in self._ctx.select(ids=ids).only_ready().ids() if ids else ():
+            bead = None if bead_id in busy else self._ctx.beads.find(bead_id)
+            if bead and not self.why_not_ours(bead) and not self.awaited(bead, busy):
                 yield bead
 
     def why_not_ours(self, bead: Bead) -> str:

@@ -7,6 +7,9 @@ import os
 
 from bd.delivery.target import Target
 from bd.errors import Refused
+from bd.git.branch import RemoteError
+from bd.git.layout import enclosing_checkout
+from bd.git.repository import exclude_locally
 from bd.git.run import Git, complaint
 from bd.git.worktrees import commit_of, draft_commit, is_ancestor, unsaved_paths
 
@@ -24,6 +27,14 @@ def catch_up(git: Git, target: Target, title: str) -> list[str]:
             if (result := git.attempt(*merge)).code and not is_merging(git):
                 raise Refused(f"git cannot merge {target.name} into its branch: {complaint(result)}")
     return git.names("diff", "--name-only", "-z", "--diff-filter=U") if is_merging(git) else []
+
+
+def ignore_bytecode(git: Git) -> None:
+    """In this clone. It would else be committed with an agent's files, and every later gate would rewrite it."""
+    if git.attempt("check-ignore", "-q", "__pycache__/any.pyc").code and (
+        checkout := enclosing_checkout(git.directory)
+    ):
+        exclude_locally(checkout, "__pycache__/")
 
 
 def is_merging(git: Git) -> bool:
@@ -66,9 +77,11 @@ def commits_made(git: Git) -> set[str]:
 
 
 def went_to_target(target: Target, commits: set[str]) -> bool:
-    """Whether any of these is on the target, as far as this clone has seen."""
+    """Whether any of these is on the target."""
     if not commits:
         return False
+    with contextlib.suppress(RemoteError):  # a push to an address does not move this clone's copy of the branch
+        target.fetch(target.name)
     tips = {tip for tip in (target.tracked(target.name), target.local_tip()) if tip}
     beyond = target.git.output("rev-list", *commits, "--not", *tips, "--").decode().split()
     return not commits <= set(beyond)

@@ -48,7 +48,9 @@ class Program(NamedTuple):
             return shell_command(self.command)
         flag = self.host.budget_flag
         has_own_cap = any(word.partition("=")[0] == flag for word in self.args)
-        cap = [flag, f"{max(budget, 0.01):.2f}"] if flag and budget is not None and not has_own_cap else []
+        # Rounded up, so that a host which stops at it has reached the run's cap too.
+        cents = max(math.ceil(round((budget or 0) * 100, 6)), 1)
+        cap = [flag, f"{cents / 100:.2f}"] if flag and budget is not None and not has_own_cap else []
         return [*(directory if word == "{dir}" else word for word in self.host.start), *cap, *self.args, *self.host.end]
 
     @property
@@ -93,9 +95,10 @@ def settle(asked: Asked, config: Config) -> Settings:
 
     reviewer = config.text("run.reviewer") if asked.reviewer is None else asked.reviewer
     most_beads = number("max_beads", "count")
+    agent = _agent(asked, config)
     settings = Settings(
-        agent=_agent(asked, config),
-        reviewer=_reviewer(reviewer.strip(), config),
+        agent=agent,
+        reviewer=agent if reviewer.strip() == agent.name and not agent.command else _reviewer(reviewer.strip(), config),
         jobs=int(number("jobs", "count") or 1),
         attempts=int(number("attempts", "count") or 2),
         timeout=number("timeout", "span") or 20 * 60,
