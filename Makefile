@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test typecheck lint integration hosts floors gits soak bench bench-board swarm train docs
+.PHONY: demo test typecheck lint integration hosts floors gits soak bench bench-board runs swarm actionlint train docs
 
 .venv/.%: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
@@ -16,7 +16,11 @@ demo: .venv/.base
 
 test: .venv/.test
 	$(BIN)/python -m compileall -q bd
-	$(BIN)/python -m pytest -q -n auto -m "not integration and not real_host"
+	$(BIN)/python -m pytest -q -n auto -m "not integration and not real_host and not long_run"
+
+# The longer scenes with `bd run` and scripted agents.
+runs: .venv/.test
+	$(BIN)/python -m pytest -q -n auto -m long_run
 
 typecheck: .venv/.dev
 	$(BIN)/mypy
@@ -82,8 +86,16 @@ bench: .venv/.base $(if $(findstring --only,$(ARGS)),,.clients/peers/bin/mb)
 bench-board: .venv/.dev
 	$(BIN)/python -m benchmarks.board $(ARGS)
 
+# ARGS="--only busy" plays one scene.
 swarm: .venv/.base
 	$(BIN)/python -m benchmarks.swarm $(ARGS)
+
+.clients/actionlint/bin/actionlint:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.clients/actionlint --channel conda-forge actionlint shellcheck
+
+# The workflows that users copy. It needs micromamba.
+actionlint: .clients/actionlint/bin/actionlint
+	PATH="$(CURDIR)/.clients/actionlint/bin:$$PATH" actionlint examples/github/*.yml
 
 train: .venv/.train
 	$(BIN)/python -m training.train

@@ -1,6 +1,6 @@
-"""Two agents in two clones do some work and land it, with the real `bd`, in a temporary folder.
+"""Two agents in two clones do some work and land it, and then a plan runs unattended.
 
-It needs only the standard library, git, and a Python in which bd is installed.
+It uses the real `bd`, in a temporary folder, and needs only git and a Python in which bd is installed.
 """
 
 import json
@@ -32,6 +32,11 @@ PLAN = """- key: greet
 - title: Document the greeting
   deps: [greet]
 """
+RUN_PLAN = """- {key: shout, title: Add shout, labels: [tonight], priority: 1}
+- {key: whisper, title: Add whisper, labels: [tonight]}
+- {title: Add toast, labels: [tonight], deps: [shout]}
+- {title: Translate the greeting, labels: [tonight]}
+"""
 
 
 class Agent:
@@ -58,8 +63,8 @@ class Agent:
         if done.returncode != refused:
             sys.exit(f"Expected exit {int(refused)}, got {done.returncode}.")
 
-    def ready(self) -> list[str]:
-        return [bead["id"] for bead in json.loads(self._run("ready", "--json").stdout)]
+    def ready(self, *filters: str) -> list[str]:
+        return [bead["id"] for bead in json.loads(self._run("ready", *filters, "--json").stdout)]
 
     def start_in_worktree(self, title: str) -> tuple[str, "Agent"]:
         """A new bead, and this agent in its worktree."""
@@ -88,6 +93,7 @@ def make_clones(root: Path) -> tuple[Agent, Agent]:
     one.bd("init", "--prefix", "demo")
     one.write(".beads/config.yaml", f"issue-prefix: demo\n{CONFIG}")
     one.write("check.py", CHECKS)
+    one.write(".gitignore", "__pycache__/\n")
     one.git("add", "-A")
     one.git("commit", "-m", "Start")
     one.git("push", "-u", "origin", "main")
@@ -123,6 +129,23 @@ def land_two_changes(one: Agent, two: Agent) -> None:
     if subprocess.run([sys.executable, "-B", "check.py"], cwd=two.folder).returncode:
         sys.exit("main should be green.")
     print("\nmain has both changes, and is green.")
+
+
+def run_unattended(one: Agent, root: Path) -> None:
+    heading("Hand over a plan. The scripted agent lies about one bead, and has a question about another")
+    (root / "tonight.yaml").write_text(RUN_PLAN)
+    one.bd("plan", "../tonight.yaml")
+    agent = f'"{sys.executable}" "{Path(__file__).resolve().with_name("scripted_agent.py")}"'
+    one.env["BD_RUN_COMMAND"] = agent
+    one.bd("run", "--label", "tonight", "-j", "2", refused=True)
+
+    heading("Answer the question, and run again")
+    (bead,) = one.ready("--label", "human")
+    one.bd("human", "respond", bead, "-r", "Portuguese")
+    one.bd("run", "--label", "tonight")
+    one.git("pull", "--rebase")
+    if not all((one.folder / f"{name}.py").exists() for name in ("shout", "whisper", "toast", "translated")):
+        sys.exit("main should have all four parts.")
 
 
 def main(root: Path) -> None:
@@ -165,6 +188,7 @@ def main(root: Path) -> None:
     if len(two.ready()) != 1 or bead in two.ready():
         sys.exit("The second clone should see the next bead as ready.")
     land_two_changes(one, two)
+    run_unattended(one, root)
     print("\nThe demo ran to its end.")
 
 

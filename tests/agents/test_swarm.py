@@ -2,12 +2,12 @@ import json
 import subprocess
 import sys
 
-from benchmarks.swarm import Job, violations
+from benchmarks.claiming import Job, violations
 from tests.support import PROJECT
 
 
-def test_a_small_swarm_drains_its_graph():
-    command = [sys.executable, PROJECT / "benchmarks/swarm.py", "--agents=2", "--clones=2", "--beads=4", "--json"]
+def test_a_few_claiming_agents_drain_their_graph():
+    command = [sys.executable, PROJECT / "benchmarks/claiming.py", "--agents=2", "--clones=2", "--beads=4", "--json"]
     done = subprocess.run([*command, "--timeout=240"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     result = json.loads(done.stdout)
