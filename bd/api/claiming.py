@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from bd.errors import AlreadyClaimed
+from bd.errors import AlreadyClaimed, NotFound
 from bd.model.bead import Bead
 from bd.model.facts import Withdrawal
 from bd.tracker import claims, consent, leases, network
@@ -57,7 +57,13 @@ def take(
     What `then` adds lands only if the claim wins: in the same event, unless a remote has yet to have its say.
     """
     ctx.require_writable()
-    bead, copy = ctx.beads.get(bead_id), copy or WorkingCopy(ctx)
+    try:
+        bead = ctx.beads.get(bead_id)
+    except NotFound:  # another clone may have filed it since the last sync
+        if online is not None or not network.fetch_first(ctx):
+            raise
+        bead, online = ctx.beads.get(bead_id), True
+    copy = copy or WorkingCopy(ctx)
     # What looks taken may have been released since the last sync.
     held_from_afar = bead.claim is not None and leases.last_seen(ctx, bead.claim.holder) is None
     fetched = online is not None or how.takeover or held_from_afar or bead.status == "closed"

@@ -92,3 +92,12 @@ def test_no_parent_closes_over_an_open_child_without_naming_it(family, closing):
     result = family.run(*closing.split(), "t-middle")
     assert result.code == 0
     assert "open children: t-leaf" in result.out + result.err
+
+
+def test_a_bead_that_another_clone_filed_is_started_with_no_sync_first(two_clones):
+    first, second = two_clones
+    second.bd("sync")
+    bead = first.create("New there")
+    first.bd("sync")
+    assert second.json("start", bead)["id"] == bead
+    assert second.fails("start", "t-absent")["code"] == "not_found"
