@@ -62,6 +62,10 @@ def _store(path: str, text: str, instant: int) -> None:
 def mark_present(ctx: Context, agent: Agent | None = None) -> None:
     if ctx.home:
         _store(_presence_file(ctx.home, agent or ctx.agent), ctx.checkout.token, ctx.now())
+    if (agent or ctx.agent).session:
+        from bd.tracker import sessions
+
+        sessions.mark_seen(ctx)
 
 
 def last_seen(ctx: Context, agent: Agent) -> int | None:

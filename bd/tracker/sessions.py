@@ -93,6 +93,13 @@ class Sessions:
         return self._ctx.now() - session.seen > self._ctx.config.lease_minutes * MINUTE
 
 
+def mark_seen(ctx: Context) -> None:
+    sessions = Sessions(ctx, ctx.agent.checkout)
+    if session := sessions.known.get(ctx.agent.session):
+        session.seen = ctx.now()
+        sessions.save(session)
+
+
 def last_seen(ctx: Context, agent: Agent) -> int | None:
     """None for a session of another clone."""
     if not agent.checkout.isalnum():  # it names a folder, and comes from an event

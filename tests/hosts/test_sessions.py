@@ -136,6 +136,15 @@ def test_a_session_whose_process_cannot_be_seen_ends_with_its_lease(repo):
     assert [held(at(0, "b")), held(at(48, "c"))] == [[], [bead]]
 
 
+def test_a_long_command_keeps_its_own_session_alive_and_no_other(repo):
+    hours, start = 0, repo.context().now()
+    busy, quiet = (repo.tracker(env={"BD_SESSION": one}, clock=lambda: start + hours * HOUR) for one in "ab")
+    claims = [tracker.context.beads.get(tracker.start(repo.create("Work")).bead.id).claim for tracker in (busy, quiet)]
+    hours = 48
+    leases.mark_present(ctx := busy.context)
+    assert [leases.lease_end(ctx, claim) > ctx.now() for claim in claims] == [True, False]
+
+
 def held(tracker):
     return [bead.id for bead in leases.held(tracker.context)]
 
