@@ -40,7 +40,7 @@ class NoteJson(TypedDict):
 
 
 class DoubtJson(TypedDict):
-    """A reason to disbelieve a close. docs/evidence.md lists the codes."""
+    """A reason to disbelieve a close. docs/doubts.md lists the codes."""
 
     code: str
     detail: str

@@ -1,18 +1,32 @@
 """The docs cannot drift from the product."""
 
+import os
 import re
 import runpy
 import shutil
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
+from bd.delivery.parcels import Outcome, Status
 from bd.ledger.events import parse_event
 from bd.tracker.config_file import parse_config
 from tests.support import PROJECT
 
 PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *sorted((PROJECT / "docs").glob("*.md"))]
+UNIT_TEST = """import unittest
+
+class Shop(unittest.TestCase):
+    def test_names(self):
+        self.assertEqual("till".title(), "Till")
+"""
+STAND_IN_FOR_CLAUDE = """#!/bin/sh
+cp test_shop.py test_till.py
+bd close "$BEADS_BEAD" --reason "The till has a test" >&2
+echo '{"type": "result", "subtype": "success", "result": "Done", "total_cost_usd": 0.01}'
+"""
 
 
 def blocks(page, language):
@@ -26,12 +40,37 @@ def test_the_command_reference_is_what_the_code_generates():
     assert generator["PAGE"].read_text(encoding="utf-8") == generator["reference"](), "run `make docs`"
 
 
-def test_the_readmes_commands_run(world):
-    project = world.repository()
+def test_the_readmes_commands_go_from_a_plan_to_main(world, monkeypatch):
+    remote = world.repository("remote.git", "--bare")
+    project = world.clone(remote, "project")
+    project.write("Makefile", "test:\n\tpython -m unittest\n")
+    project.write("test_shop.py", UNIT_TEST)
+    project.write(".gitignore", "__pycache__\n")
+    project.write("tasks.md", "- [ ] Test the till\n")
+    project.commit()
+    project.git("push", "-q", "-u", "origin", "main")
+    host = world.folder("bin").write("claude", STAND_IN_FOR_CLAUDE)
+    host.chmod(0o755)
+    monkeypatch.setenv("PATH", str(host.parent), prepend=os.pathsep)
+
     (session,) = (block for block in blocks("README.md", "sh") if block.startswith("bd init"))
     done = subprocess.run(["sh", "-e", "-c", session], cwd=project.path, capture_output=True, text=True)
+
     assert done.returncode == 0, done.stdout + done.stderr
-    assert [bead["status"] for bead in project.json("list", "--all")] == ["closed"]
+    assert remote.git("log", "-1", "--format=%s", "main", "--", "test_till.py") == "Test the till"
+    assert (project.path / "test_till.py").exists()
+
+
+def test_the_page_on_refusals_quotes_the_product_and_covers_every_landing():
+    page = (PROJECT / "docs/troubleshooting.md").read_text(encoding="utf-8")
+    source = "".join(path.read_text(encoding="utf-8") for path in (PROJECT / "bd").rglob("*.py"))
+    rows = re.findall(r'^\| `(\w+)` \| (".*?") \|', page, re.MULTILINE)
+    codes = {code for code, _ in rows}
+    quotes = [quote for _, cell in rows for quote in re.findall(r'"(.*?)"', cell)]
+
+    assert [code for code in codes if f'"{code}"' not in source] == []
+    assert [quote for quote in quotes if quote not in source] == []
+    assert {status for status in get_args(Status) if not Outcome("", "", status).is_good} <= codes
 
 
 def test_the_python_example_runs(repo, monkeypatch):

@@ -27,7 +27,7 @@ def command(app: App, ids: tuple[str, ...], dry_run: bool) -> Landed:
         error = landed.stopped or {
             "error": f"not landed: {missed}",
             "code": "not_landed",
-            "hint": "Each has its reason.",
+            "hint": "Each is listed with its reason. Deal with that, then run `bd land` again.",
         }
         details = {name: value for name, value in landed._asdict().items() if name != "stopped"}
         raise Refused(str(error["error"]), code=str(error["code"]), hint=str(error["hint"]), **details)
