@@ -27,6 +27,7 @@ class HookSupport(NamedTuple):
     subagent_tools: tuple[str, ...] = ()  # the tools that start a subagent, where no event tells of that
     one_session_a_process: bool = False
     compaction_sign: str = ""  # what a transcript gains at a compaction, where the event comes without one too
+    runs_every_copy: bool = False  # a hook that is both the project's and the user's runs twice
     is_sandboxed: bool = False  # by default, the agent's commands cannot reach the network
     script: str = ""  # for a host that takes code in place of settings: the file in `bd/hosts/` that goes in `file`
     config_folder: str = ""  # stands for the folder of `file` among the user's settings, as in ~/.config
@@ -42,6 +43,9 @@ class HookSupport(NamedTuple):
             return os.path.join(env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), self.config_folder)
         moved = env.get(self.folder_variable)
         return os.path.abspath(moved) if moved else os.path.join(home, self.folder)
+
+    def global_file(self, env: Mapping[str, str]) -> str:
+        return os.path.join(self.home_folder(env), *self.file.split("/")[1:])
 
 
 class Permission(NamedTuple):
@@ -132,6 +136,7 @@ HOSTS = {
             _CLAUDE_EVENTS | {"end": "SessionEnd"},
             edit_tools=("apply_patch",),
             folder_variable="CODEX_HOME",
+            runs_every_copy=True,
             is_sandboxed=True,
         ),
         mcp=McpSupport(

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -284,6 +285,14 @@ def test_a_hook_that_two_set_ups_would_run_answers_once(repo, mine):
     assert hook(repo, "claude", "start", "--plugin") is None
     assert hook(repo, "claude", "start", stdin=in_cursor) is None
     assert hook(repo, "claude", "start") and hook(repo, "cursor", "start")
+
+
+def test_of_codexs_two_copies_one_answers_each_time_even_if_the_other_never_runs(repo, mine):
+    repo.bd("setup", "codex", "--project", "--global")
+    assert [bool(hook(repo, "codex", "start", source="compact")) for _ in range(5)] == [True, False, True, False, True]
+    for mark in repo.path.glob(".git/beads/marks/twin-*"):
+        os.utime(mark, (time.time() - 60,) * 2)
+    assert hook(repo, "codex", "start", source="compact")
 
 
 def test_input_from_windows_shells_is_read(repo, mine):

@@ -52,6 +52,8 @@ def answer(
         if call.event == "compact":
             Marks(ctx.home, call.session, "compacted").set()
             return None
+        if _has_twin(ctx, call) and Marks(ctx.home, call.session, "twin").is_second(repr(call.payload)):
+            return None
         parts = []
         if call.event == "subagent" or _was_compacted(ctx, call) or call.event == "start":
             parts.append(_prime(ctx, call, stealth))
@@ -95,7 +97,6 @@ def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
     if not (from_plugin or call.is_borrowed):
         return False
     from bd.git.layout import enclosing_checkout
-    from bd.text.files import decode
 
     home = env.get("HOME") or env.get("USERPROFILE") or os.devnull
     project = env.get(support.project_variable) or call.directories[0]
@@ -104,14 +105,24 @@ def _is_repeat(call: Call, env: Mapping[str, str], plugin: bool) -> bool:
         caller = support.also_run_by
         files += [(os.path.join(root, HOOKS[caller].file), caller) for root in (project, home)]
     if from_plugin:
-        global_file = os.path.join(support.home_folder(env), os.path.relpath(support.file, support.folder))
-        files += [(os.path.join(project, support.file), call.host), (global_file, call.host)]
+        files += [(os.path.join(project, support.file), call.host), (support.global_file(env), call.host)]
         if checkout := enclosing_checkout(project):  # from anywhere in a clone, the host reads the main checkout's
             files.append((os.path.join(os.path.dirname(checkout.common_dir), support.local_file), call.host))
-    for path, host in files:
-        with contextlib.suppress(OSError), open(path, "rb") as file:
-            if f"host-hook {host} {call.event}" in decode(file.read(limits.TEXT_FILE_BYTES), path):
-                return True
+    return any(_lists_hook(path, host, call.event) for path, host in files)
+
+
+def _has_twin(ctx: Context, call: Call) -> bool:
+    """Either copy may lack the user's approval, so neither can give way to the other beforehand."""
+    support = call.support
+    files = (os.path.join(ctx.workspace.work_root, support.file), support.global_file(ctx.env))
+    return support.runs_every_copy and all(_lists_hook(path, call.host, call.event) for path in files)
+
+
+def _lists_hook(path: str, host: str, event: str) -> bool:
+    from bd.text.files import decode
+
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return f"host-hook {host} {event}" in decode(file.read(limits.TEXT_FILE_BYTES), path)
     return False
 
 

@@ -9,6 +9,7 @@ import time
 from bd.text.files import make_folders, shared
 
 _KEPT_SECONDS = 7 * 24 * 3600
+_TWIN_SECONDS = 15
 
 
 def _short(text: str) -> str:
@@ -30,6 +31,13 @@ class Marks:
         except OSError:
             return False if os.path.exists(self._path(name)) else None
         return True
+
+    def is_second(self, name: str) -> bool:
+        """True for one of two hooks that run at once, and never for a hook that runs alone."""
+        with contextlib.suppress(OSError):
+            if time.time() - os.stat(self._path(name)).st_mtime > _TWIN_SECONDS:
+                self.take(name)
+        return self.set(name) is False and self.take(name)
 
     def take(self, name: str = "") -> bool:
         try:

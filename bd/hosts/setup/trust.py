@@ -37,7 +37,7 @@ def cautions(name: str, scope: Scope) -> Iterator[str]:
     host = HOSTS.get(name)
     if scope.is_global or not (host and host.hooks and host.permission and host.reads_only_start_folder):
         return
-    users = _read(os.path.join(host.hooks.home_folder(scope.env), os.path.basename(host.hooks.file)))
+    users = _read(host.hooks.global_file(scope.env))
     if f"host-hook {name} " not in json.dumps(users):
         yield f"Started in a subfolder, {host.title} misses this set-up. `bd setup {name} --global` covers that"
     keys = host.permission.keys
@@ -48,7 +48,7 @@ def cautions(name: str, scope: Scope) -> Iterator[str]:
 
 def _claude(scope: Scope) -> Iterator[str]:
     support = HOOKS["claude"]
-    files = [os.path.join(support.home_folder(scope.env), "settings.json")]
+    files = [support.global_file(scope.env)]
     files += [] if scope.is_global else [scope.path(support.file), scope.path(support.local_file)]
     switches = [(path, value) for path in files if (value := _at(_read(path), "disableAllHooks")) is not None]
     if switches and switches[-1][1] is True:
@@ -57,7 +57,10 @@ def _claude(scope: Scope) -> Iterator[str]:
     projects = _at(_read(record), "projects")
     folders = (folder.replace(os.sep, "/") for folder in (*_up_to_checkout(scope.root), _main_checkout(scope.root)))
     if not (scope.is_global or any(_at(projects, folder, "hasTrustDialogAccepted") for folder in folders)):
-        yield "Claude Code does not trust this folder yet. Start `claude` here once, and accept its question"
+        yield (
+            "Claude Code does not trust this folder yet. Start `claude` here once, and accept its question."
+            " Until then `claude -p` does run them, but ignores the committed permissions"
+        )
 
 
 def _codex(scope: Scope) -> Iterator[str]:
