@@ -93,9 +93,9 @@ swarm: .venv/.base
 .clients/actionlint/bin/actionlint:
 	micromamba create --quiet --yes --prefix $(CURDIR)/.clients/actionlint --channel conda-forge actionlint shellcheck
 
-# The workflows that users copy. It needs micromamba.
+# Our own workflow, and those that users copy. It needs micromamba.
 actionlint: .clients/actionlint/bin/actionlint
-	PATH="$(CURDIR)/.clients/actionlint/bin:$$PATH" actionlint examples/github/*.yml
+	PATH="$(CURDIR)/.clients/actionlint/bin:$$PATH" actionlint .github/workflows/*.yml examples/github/*.yml
 
 train: .venv/.train
 	$(BIN)/python -m training.train

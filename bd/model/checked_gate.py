@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class Problem(NamedTuple):
-    code: Literal["red", "cannot_fail", "rewrites_files", "no_tests", "not_fresh", "not_configured"]
+    code: Literal["red", "cannot_fail", "rewrites_files", "leaves_files", "no_tests", "not_fresh", "not_configured"]
     detail: str
     hint: str
     output: str = ""

@@ -45,6 +45,11 @@ def _last_lines(run: GateRun) -> str:
     return "\n".join(run.tail.splitlines()[-_SHOWN_LINES:])
 
 
+def _some(paths: set[str]) -> str:
+    names = sorted(paths)
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
 def _outcome(run: GateRun) -> str:
     return {"timeout": "ran out of time", "error": "could not be run"}.get(run.status, f"exited with status {run.exit}")
 
@@ -55,6 +60,7 @@ class _Trial:
         self._own = WorkingCopy(ctx)
         self._project = self._own.git.relative(self._own.directory) or "."
         self._rewritten: set[str] = set()
+        self._left: set[str] = set()
         self._caught: list[str] = []
         self._missed: list[str] = []
         self._steps = self._follow()
@@ -73,21 +79,26 @@ class _Trial:
 
     def result(self) -> CheckedGate:
         run = self._run_in_copy("in a fresh copy")
+        left = set(self._left)  # what only a failing run leaves never lands
         if run.tests == 0:
             problems = [Problem("no_tests", "runs no tests", "add a test, or correct the command", _last_lines(run))]
         else:
             problems = self._plant_faults() if run.status == "pass" else [self._why_red(run)]
         if self._rewritten:
-            names = sorted(self._rewritten)
-            listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-            problems.append(Problem("rewrites_files", f"rewrites {listed}", "use a command that only checks"))
+            detail = f"rewrites {_some(self._rewritten)}"
+            problems.append(Problem("rewrites_files", detail, "use a command that only checks"))
+        if left and run.status == "pass":
+            detail = f"leaves {_some(left)} behind, which would land with each bead's code"
+            problems.append(Problem("leaves_files", detail, "have git ignore what it writes, or commit it"))
         return CheckedGate(self._name, run.command, problems, self._caught, self._missed)
 
     def _run(self, git: Git, directory: str, label: str) -> tuple[GateRun, list[str]]:
         """The run, and the files that it changed or removed."""
         before = fingerprint(git)
         run = run_gates(self._ctx, {self._name: self._gate}, directory, watch=self._watch, label=label)[self._name]
-        changed = [path for path in fingerprint(git).changed_from(before) if path in before.files]
+        touched = fingerprint(git).changed_from(before)
+        self._left.update(path for path in touched if path not in before.files and "__pycache__" not in path)
+        changed = [path for path in touched if path in before.files]
         # What an earlier run left in the copy, such as a cache, is not the project's.
         changed = [path for path in changed if os.path.lexists(os.path.join(self._own.git.directory, path))]
         self._rewritten.update(path for path in changed if "__pycache__" not in path)

@@ -45,7 +45,6 @@ def test_the_readmes_commands_go_from_a_plan_to_main(world, monkeypatch):
     project = world.clone(remote, "project")
     project.write("Makefile", "test:\n\tpython -m unittest\n")
     project.write("test_shop.py", UNIT_TEST)
-    project.write(".gitignore", "__pycache__\n")
     project.write("tasks.md", "- [ ] Test the till\n")
     project.commit()
     project.git("push", "-q", "-u", "origin", "main")

@@ -62,6 +62,15 @@ def test_each_kind_of_unfit_gate_is_named(repo):
     }
 
 
+def test_a_gate_that_leaves_unignored_files_is_named_until_git_ignores_them(repo):
+    gate = "date > report.txt && grep -q ok state.txt || { touch crash.log; false; }"
+    code, gates = check(repo, {"state.txt": "ok"}, test=gate)
+    assert (code, problems(gates)) == (1, {"test": ["leaves_files"]})
+    assert gates["test"]["problems"][0]["detail"].startswith("leaves report.txt behind")
+    code, gates = check(repo, {".gitignore": "report.txt\n"}, test=gate)
+    assert (code, problems(gates)) == (0, {})
+
+
 def test_setup_readies_the_copy_and_its_failure_is_reported(repo):
     files = {".gitignore": "built\n", "api/state.txt": "ok"}
     gate = {"run": "test -f ../built && grep -q ok state.txt", "dir": "api"}
