@@ -104,6 +104,9 @@ class Claude(Host):
     def mcp(self, tool, **arguments):
         return Call(f"mcp__bd__{tool}", arguments)
 
+    def delegate(self, task):
+        return [Call("Agent", {"description": "A task", "prompt": task, "run_in_background": False})]
+
 
 class Codex(Host):
     name = "codex"
@@ -172,6 +175,12 @@ class Codex(Host):
     def mcp(self, tool, **arguments):
         return Call(tool, arguments, namespace="mcp__bd")
 
+    def delegate(self, task):
+        def wait(results):
+            return Call("wait_agent", {"targets": [json.loads(results[-1])["agent_id"]]}, namespace="multi_agent_v1")
+
+        return [Call("spawn_agent", {"message": task}, namespace="multi_agent_v1"), wait]
+
 
 class Gemini(Host):
     name = "gemini"
@@ -202,6 +211,9 @@ class Gemini(Host):
 
     def mcp(self, tool, **arguments):
         return Call(f"mcp_bd_{tool}", arguments)
+
+    def delegate(self, task):
+        return [Call("invoke_agent", {"agent_name": "generalist", "prompt": task})]
 
 
 class OpenCode(Host):
@@ -239,6 +251,9 @@ class OpenCode(Host):
 
     def mcp(self, tool, **arguments):
         return Call(f"bd_{tool}", arguments)
+
+    def delegate(self, task):
+        return [Call("task", {"description": "A task", "prompt": task, "subagent_type": "general"})]
 
 
 HOSTS = {host.name: host for host in (Claude, Codex, Gemini, OpenCode)}

@@ -12,7 +12,10 @@ LAST_WORDS = "The script has ended."
 
 
 class Script:
-    """Tool calls for the model to make in order, and the requests that it got while it followed them."""
+    """Tool calls for the model to make in order, and the requests that it got while it followed them.
+
+    In place of a call there may be a function, which makes one from the results so far.
+    """
 
     def __init__(self, api, calls, cue):
         self.api = api
@@ -37,9 +40,10 @@ class Script:
     def reply(self, request, reply_id):
         self.requests.append(request)
         calls_made = len(self.results)
-        if calls_made < len(self.calls):
-            return self.api.call(self.calls[calls_made], reply_id)
-        return self.api.say(LAST_WORDS, reply_id)
+        if calls_made >= len(self.calls):
+            return self.api.say(LAST_WORDS, reply_id)
+        call = self.calls[calls_made]
+        return self.api.call(call(self.results) if callable(call) else call, reply_id)
 
 
 class ScriptedModel(ThreadingHTTPServer):
