@@ -20,6 +20,8 @@ class Host:
     """One installed host, with a scratch HOME and an environment that inherits nothing."""
 
     name = ""
+    knows_prices = False
+    least_flags = ()  # without which it does not start in a bead's worktree
 
     def __init__(self, home, model):
         self.home = home
@@ -61,6 +63,9 @@ class Host:
         )
         return Result(done.returncode, done.stdout, done.stderr)
 
+    def ask_before_edits(self):
+        """Most hosts do so by default."""
+
     def set_up(self, repo, *flags):
         """Do what `bd setup` asks of a user: run it, commit its files and trust the project."""
         result = self.run(["bd", "setup", self.name, *flags], repo.path)
@@ -82,11 +87,13 @@ class Claude(Host):
     api = model_apis.AnthropicMessages()
     command = ("claude", "-p", "--output-format", "stream-json", "--verbose")
     may_edit = ("--permission-mode", "acceptEdits")
+    key_variable = "ANTHROPIC_API_KEY"
+    knows_prices = True
 
     def configure(self):
         self.environment |= {
             "ANTHROPIC_BASE_URL": self.model.url,
-            "ANTHROPIC_API_KEY": MADE_UP_KEY,
+            self.key_variable: MADE_UP_KEY,
             "ANTHROPIC_MODEL": "claude-sonnet-4-5",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -113,9 +120,10 @@ class Codex(Host):
     api = model_apis.OpenAiResponses()
     command = ("codex", "exec", "--json", "-s", "workspace-write")
     may_edit = ()
+    key_variable = "SCRIPTED_KEY"
 
     def configure(self):
-        self.environment["SCRIPTED_KEY"] = MADE_UP_KEY
+        self.environment[self.key_variable] = MADE_UP_KEY
         settings = f"""
             model = "scripted"
             model_provider = "scripted"
@@ -134,7 +142,7 @@ class Codex(Host):
             [model_providers.scripted]
             name = "Scripted"
             base_url = "{self.model.url}/v1"
-            env_key = "SCRIPTED_KEY"
+            env_key = "{self.key_variable}"
             wire_api = "responses"
             request_max_retries = 0
             stream_max_retries = 0
@@ -187,9 +195,11 @@ class Gemini(Host):
     api = model_apis.GeminiContent()
     command = ("gemini", "-o", "stream-json")
     may_edit = ("--approval-mode", "auto_edit")
+    least_flags = ("--skip-trust",)
+    key_variable = "GEMINI_API_KEY"
 
     def configure(self):
-        self.environment |= {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": MADE_UP_KEY}
+        self.environment |= {"GOOGLE_GEMINI_BASE_URL": self.model.url, self.key_variable: MADE_UP_KEY}
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "model": {"name": "gemini-2.5-pro"},
@@ -221,6 +231,7 @@ class OpenCode(Host):
     api = model_apis.OpenAiChat()
     command = ("opencode", "run", "--format", "json")
     may_edit = ()
+    knows_prices = True
 
     def configure(self):
         for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"):
@@ -242,6 +253,9 @@ class OpenCode(Host):
 
     def trust(self, project):
         """OpenCode trusts every project."""
+
+    def ask_before_edits(self):
+        self.environment["OPENCODE_PERMISSION"] = json.dumps({"edit": "ask"})
 
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run a command"})
