@@ -154,6 +154,11 @@ class Codex(Host):
         for hook in self.hooks(project):
             self.add_settings(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"')
 
+    def ask_before_edits(self):
+        """In a trusted project its default is to write."""
+        path = self.home / ".codex/config.toml"
+        path.write_text(f'sandbox_mode = "read-only"\n{path.read_text()}')
+
     def trust_folder(self, project):
         self.add_settings(f'[projects."{project}"]\ntrust_level = "trusted"')
 

@@ -67,7 +67,7 @@ def test_two_beads_land_in_order_with_their_notes_and_their_cost(host, clone, wo
     assert on_main(world.remote, "src/feed.py") == "use heron"
     assert "The gate finds the heron" in world.clone(world.remote, "elsewhere").bd("show", "t-feed")
     # No hook sends the agent back, or tells it to do what the run does itself.
-    assert [len(first.requests), len(second.requests)] == [2, 3], first.last_request[-3000:]
+    assert [len(first.requests), len(second.requests)] == [2, 3]
     assert report["cost"] == (pytest.approx(5 * DOLLARS_A_REPLY, abs=1e-4) if host.knows_prices else None)
 
 
@@ -107,7 +107,7 @@ def test_a_host_that_was_given_no_permission_gets_none(host, clone):
 
     report = run(host, clone, "--attempts", "1", flags=host.least_flags)
 
-    assert len(script.requests) >= 1
+    assert script.requests
     assert not list(clone.path.parent.rglob("heron.py"))
     assert_stopped_and_no_attempt_spent(report, clone, "refused_tools")
 
@@ -149,4 +149,4 @@ def test_the_host_is_held_to_the_spending_cap_within_an_attempt(host, clone):
 
     assert len(script.requests) == 3
     assert report["cost"] == pytest.approx(3 * DOLLARS_A_REPLY, abs=1e-4)
-    print(report)
+    assert (report["outcome"], report.ids("unfinished")) == ("capped", ["t-heron"])
