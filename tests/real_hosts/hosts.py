@@ -66,18 +66,21 @@ class Host:
     def ask_before_edits(self):
         """Most hosts do so by default."""
 
+    def must_run(self, command, folder, stdin=""):
+        result = self.run(command, folder, stdin)
+        assert result.code == 0, result.out + result.err
+        return result
+
     def set_up(self, repo, *flags):
         """Do what `bd setup` asks of a user: run it, commit its files and trust the project."""
-        result = self.run(["bd", "setup", self.name, *flags], repo.path)
-        assert result.code == 0, result.out + result.err
+        repo.bd("setup", self.name, *flags)
         repo.commit("Set up the host")
         self.trust(repo.path)
 
     def session(self, folder, *calls, flags=(), prompt="Carry on, please."):
         """Run one session in which the model makes these calls."""
         script = self.model.follow(*calls, cue=prompt)
-        result = self.run([*self.command, *flags], folder, stdin=prompt)
-        assert result.code == 0, result.out + result.err
+        result = self.must_run([*self.command, *flags], folder, stdin=prompt)
         assert len(script.results) == len(calls), result.out + result.err
         return script
 
@@ -172,7 +175,7 @@ class Codex(Host):
             {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "tests", "version": "1"}}},
             {"id": 2, "method": "hooks/list", "params": {"cwds": [str(project)]}},
         ]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(["codex", "app-server"], cwd=project, env=self.environment, text=True, **pipes) as server:
             for request in requests:
                 print(json.dumps(request), file=server.stdin, flush=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.real_host("claude", "codex", "gemini")
+pytestmark = pytest.mark.real_host
 
 STOP_REASON = "before you stop, leave the next agent what it needs"
 
@@ -34,6 +34,7 @@ def test_edits_to_the_log_and_to_reserved_paths_are_refused(host, repo):
     assert "bob" in session.results[1]
 
 
+@pytest.mark.real_host("claude", "codex", "gemini")
 def test_an_agent_that_stops_without_a_note_is_sent_back_once(host, repo):
     host.environment["BD_ACTOR"] = "ana"
     repo.bd("--actor", "ana", "start", repo.create("Paint the heron"))
@@ -41,3 +42,17 @@ def test_an_agent_that_stops_without_a_note_is_sent_back_once(host, repo):
     session = host.session(repo.path)
 
     assert [STOP_REASON in str(request) for request in session.requests] == [False, True]
+    assert session.last_request.count("You hold") == 1
+
+
+def test_a_subagent_is_briefed_and_held_to_reservations(host, repo):
+    repo.bd("--actor", "bob", "agent", "reserve", "theirs.txt", "--bead", repo.create("Feed the zebra"))
+    repo.bd("start", repo.create("Paint the heron"))
+    theirs, free = repo.path / "theirs.txt", repo.path / "free.txt"
+    subagent = host.model.follow(host.new_file(theirs, "x"), host.new_file(free, "x"), cue="Count the gulls")
+
+    host.session(repo.path, *host.delegate("Count the gulls"), flags=host.may_edit)
+
+    assert "You are a subagent" in subagent.first_request
+    assert "Paint the heron" in subagent.first_request
+    assert [theirs.exists(), free.exists()] == [False, True], subagent.results

@@ -93,6 +93,8 @@ def _read_codex(told: Told, event: Json) -> None:
         told.said = str(_at(event, "item", "text") or "")
     elif _at(event, "item", "status") == "declined":
         told.refused.append(str(_at(event, "item", "type")))
+    elif _at(event, "item", "type") == "file_change" and _at(event, "item", "status") == "failed":
+        told.refused.append("file_change")  # it needed an approval, which nobody is there to give
     elif event.get("type") in ("error", "turn.failed"):
         told.error = str(_at(event, "error", "message") or event.get("message") or "")
     elif event.get("type") == "turn.completed":
