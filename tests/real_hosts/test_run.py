@@ -3,7 +3,6 @@
 import itertools
 import shlex
 
-import psutil
 import pytest
 
 from bd.delivery.running.hosts import HOSTS

@@ -42,7 +42,7 @@ def test_what_could_run_any_command_is_still_refused(host, repo):
     assert not (repo.path / "escaped").exists()
 
 
-@pytest.mark.real_host("claude", "codex", "gemini")
+@pytest.mark.real_host("codex", "gemini")
 def test_the_check_says_that_hooks_are_off_exactly_while_they_are(host, repo):
     repo.bd("setup", host.name)
     repo.commit("Set up the host")
@@ -67,13 +67,27 @@ def test_the_check_knows_that_a_trusted_project_is_not_enough_for_codex(host, re
     assert briefings(host, repo.path) == 0
 
 
-@pytest.mark.real_host("claude", "gemini")
-def test_the_check_agrees_with_the_host_below_a_trusted_folder(host, repo):
+@pytest.mark.real_host("gemini")
+def test_the_check_knows_that_gemini_trusts_what_lies_in_a_trusted_folder(host, repo):
     repo.bd("setup", host.name)
     repo.create("Paint the heron")
     host.trust(repo.path.parent)
 
-    assert briefings(host, repo.path) == (0 if hooks_off(host, repo) else 1)
+    assert not hooks_off(host, repo)
+    assert briefings(host, repo.path) == 1
+
+
+@pytest.mark.real_host("claude")
+def test_claude_takes_the_committed_permissions_only_in_a_project_that_is_itself_trusted(host, repo, world):
+    host.set_up(repo)
+    teammate = world.clone(repo, "teammate")
+
+    host.trust(teammate.path.parent)
+    host.session(teammate.path, host.shell("bd create 'Before trust'"))
+    host.trust(teammate.path)
+    host.session(teammate.path, host.shell("bd create 'After trust'"))
+
+    assert titles(teammate) == {"After trust"}
 
 
 def test_a_session_in_a_subfolder_is_briefed_and_can_write(host, repo):
@@ -90,6 +104,7 @@ def test_a_session_in_a_subfolder_is_briefed_and_can_write(host, repo):
     assert "Feed the zebra" in titles(repo), session.results
 
 
+@pytest.mark.real_host("claude", "gemini", "opencode")
 def test_a_global_and_a_project_set_up_brief_once(host, repo):
     repo.bd("setup", host.name, "--global")
     host.set_up(repo)
