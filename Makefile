@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test typecheck lint integration hosts floors gits soak bench bench-board runs swarm actionlint train docs
+.PHONY: upstream demo test typecheck lint integration hosts floors gits soak bench bench-board runs swarm actionlint train docs
 
 .venv/.%: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
@@ -42,6 +42,11 @@ HOSTS := claude codex gemini opencode
 hosts: .venv/.test
 	echo $(HOSTS) | xargs -n 1 -P 4 .ci/install-hosts
 	BD_TEST_HOSTS="$(HOSTS)" tests/real_hosts/only-loopback $(BIN)/python -m pytest -q tests/real_hosts $(ARGS)
+
+# Going back to upstream, and working beside it. Give the path of each program: BEADS_0_49=... BEADS_1_0=... BR=...
+upstream: .venv/.test
+	BD_TEST_BEADS_0_49=$(BEADS_0_49) BD_TEST_BEADS_1_0=$(BEADS_1_0) BD_TEST_BR=$(BR) \
+		$(BIN)/python -m pytest -q -rs tests/integration/test_upstream.py
 
 .clients/lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .clients/lowest

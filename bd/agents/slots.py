@@ -41,7 +41,7 @@ def _has_on_hook(ctx: Context, name: str, bead: Bead) -> bool:
 def _hooked_by(ctx: Context, bead: Bead) -> str | None:
     """Of the agents that put the bead on their hook, the first whose claim on it was neither lost nor given up."""
     lost = {claim.id for claim in bead.lost_claims if claim.how_lost != "ended"}
-    is_free = bead.status == "open" and not bead.assignee
+    is_free = bead.status in ctx.config.open_statuses and not bead.assignee
     for record in sorted(ctx.records.list(SPACE, tag=bead.id), key=lambda one: (one.updated, one.key)):
         slot, _, name = record.key.partition(":")
         under, claim = stored.text(record.fields, "claim"), bead.claim

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from bd.text.files import read_bytes, write_atomically
@@ -17,11 +17,15 @@ if TYPE_CHECKING:
 
 
 class Export(NamedTuple):
-    """What an export holds besides ordinary beads. `everything` adds templates and ephemeral beads to the others."""
+    """What an export holds besides ordinary beads. `everything` adds templates and ephemeral beads to the others.
+
+    `programs` names who is to import it: beads-0.49, beads-1.0 or br.
+    """
 
     infrastructure: bool = False
     memories: bool = False
     everything: bool = False
+    programs: Sequence[str] = ()
 
 
 def sync(ctx: Context, *, push: bool = True, pull: bool = True) -> SyncReport:

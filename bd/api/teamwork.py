@@ -239,7 +239,7 @@ def set_slot(ctx: Context, name: str, slot: str, bead_id: str) -> Bead:
     from bd.api.claiming import Claiming, take
 
     slot, name, bead = slots.checked(slot), agent(ctx, name).name, ctx.beads.get(bead_id)
-    if slot != "hook" or bead.status != "open":
+    if slot != "hook" or bead.status not in ctx.config.open_statuses:
         with transaction(ctx) as tx:
             slots.stage_filling(tx, name, slot, tx.beads.get(bead.id))
         return ctx.beads.get(bead.id)

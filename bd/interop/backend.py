@@ -16,3 +16,10 @@ def upstream_metadata(beads_dir: str) -> Json:
     except (InvalidFile, ValueError):
         return {}
     return metadata if isinstance(metadata, dict) else {}
+
+
+def is_kept_in_dolt(beads_dir: str) -> bool:
+    """Upstream can leave the metadata of its earlier storage in place, so the database's folder counts too."""
+    metadata = upstream_metadata(beads_dir)
+    has_database = any(os.path.isdir(os.path.join(beads_dir, name)) for name in ("embeddeddolt", "dolt"))
+    return has_database or "dolt" in (metadata.get("backend"), metadata.get("database"))

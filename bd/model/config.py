@@ -94,7 +94,13 @@ class Config:
     @property
     def custom_statuses(self) -> dict[str, str]:
         """Each status of the project's own, with its category."""
-        return {name: category for name, _, category in (w.partition(":") for w in self.words("status.custom"))}
+        entries = (word.partition(":") for word in self.words("status.custom"))
+        return {name.strip(): category.strip().lower() for name, _, category in entries}
+
+    @property
+    def open_statuses(self) -> list[str]:
+        """Those in which a bead can be ready, and be claimed."""
+        return ["open", *(name for name, category in self.custom_statuses.items() if category == "active")]
 
     @property
     def local_only(self) -> bool:

@@ -83,3 +83,11 @@ def holding_back(replica: Replica) -> list[tuple[str, str]]:
         AND e.type = 'waits-for' AND {EDGE_HOLDS} AND h.status NOT IN {sql_list(SETTLED_STATUSES)}"""
     replica.refresh()
     return [(row[0], row[1]) for row in replica.rows(f"{direct} UNION {through_children} ORDER BY 3, 1, 4, 2")]
+
+
+def with_types(replica: Replica) -> list[tuple[str, str, str, str, str]]:
+    """Source, target and type of every edge, then the types of the two beads. That of an absent bead is empty."""
+    return replica.rows(
+        """SELECT e.source, e.target, e.type, s.type, coalesce(t.type, '')
+        FROM edges e CROSS JOIN beads s ON s.id = e.source LEFT JOIN beads t ON t.id = e.target"""
+    )

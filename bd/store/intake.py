@@ -57,7 +57,7 @@ class Intake:
         """A confirmation that names any other address was made elsewhere, so it counts for less."""
         if (addresses := sorted(set(addresses))) == self._addresses:
             return
-        self._fold()
+        self.fold()
         self._addresses = addresses
         self.index.set("addresses", addresses)
         sql = """SELECT rowid, key, body FROM ops WHERE body LIKE '{"do":"confirm",%' AND space = ''"""
@@ -145,7 +145,7 @@ class Intake:
                 self._clock = max(self._clock, event.stamp)
         self.index.db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", events)
         if self._unfolded_bytes > _FOLD_BYTES:
-            self._fold()
+            self.fold()
         self.new_events += len(placed)
         if self._progress and self.new_events >= _CHUNK:
             self._progress("Reading events", self.new_events, 0)
@@ -180,7 +180,7 @@ class Intake:
 
     def finish(self) -> None:
         """Fold what changed, and make the journal durable before the index can speak of it."""
-        self._fold()
+        self.fold()
         if self.new_events:
             self.index.set("clock", self._clock)
         if self._journal:
@@ -190,7 +190,7 @@ class Intake:
             is_due = self.index.get("purge_due")  # then no reader may take the index for fresh
             self.index.set("journal_mark", "" if is_due else self._journal.mark())
 
-    def _fold(self) -> None:
+    def fold(self) -> None:
         if self._unfolded:
             from bd.store.projection import Projection
 

@@ -38,6 +38,7 @@ LABELLED = "EXISTS (SELECT 1 FROM labels WHERE bead = b.id"
 PINNED = "(b.pinned OR b.status = 'pinned')"
 NO_DESCRIPTION = "(SELECT description FROM texts t WHERE t.n = b.n) = ''"
 _METADATA = "EXISTS (SELECT 1 FROM documents d, json_each(d.record, '$.metadata') m WHERE d.n = b.n AND m.key = ?"
+_DEFERRAL_IS_OVER = "+b.status = 'deferred' AND b.defer <= ?"
 _TIMES = ("created", "updated", "closed", "due", "defer")
 
 
@@ -276,10 +277,11 @@ class Selection:
         now = self.now
         self.where("b.active AND NOT b.blocked AND NOT b.pinned AND NOT b.template")
         # `+` keeps SQLite on the index that is already in order.
-        self.where("(+b.status = 'open' OR (+b.status = 'deferred' AND b.defer <= ?))", now)
+        self.where(*any_of([_one_of("+b.status", self._config.open_statuses), (_DEFERRAL_IS_OVER, now)]))
         if not self.names("issue_type"):
-            self.where(f"b.type NOT IN {sql_list(NOT_WORK_TYPES)}")
             asked = [label for name in ("labels", "labels_any") for label in values.listed(self._filters.get(name, ()))]
+            hidden = tuple(kind for kind in NOT_WORK_TYPES if kind != "agent" or AGENT_LABEL not in asked)
+            self.where(f"b.type NOT IN {sql_list(hidden)}")
             agents = self.source.replica.rows("SELECT bead FROM labels WHERE label = ?", (AGENT_LABEL,))
             if agents and AGENT_LABEL not in asked:
                 self.where(f"b.id NOT {IN_LIST}", json.dumps([row[0] for row in agents]))

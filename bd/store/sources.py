@@ -23,6 +23,7 @@ from bd.store.workspace import Workspace
 from bd.text.files import read_bytes, settled_signature, signature
 
 if TYPE_CHECKING:
+    from bd.git.lines import Replacement
     from bd.store.door import Door
     from bd.store.head_start import HeadStart
     from bd.store.team import Team
@@ -233,7 +234,36 @@ class Sources:
         for name in (*SNAPSHOT_FILES, DELETIONS_FILE):
             path = os.path.join(self._workspace.beads_dir, name)
             if self._watch.changed(path) or path in self._held_before:
-                self._intake.take(self._admitted(path))
+                self._take_snapshot(path)
+
+    def _take_snapshot(self, path: str) -> None:
+        if not (events := self._admitted(path)):
+            return
+        event_ids = [event.id for event in events]
+        new = set(event_ids).difference(self._intake.known(event_ids))
+        self._intake.take(events)
+        self._intake.fold()
+        from bd.store.same_time import restamped
+        from bd.store.undated import undated_edits
+
+        door = self._door
+        at_home = door is not None and door.is_wide_open(self._default_branch)
+        later = restamped(self._index, self._git, path, events, new, on_default_branch=at_home)
+        if later and door and not at_home:  # an outsider must not pass an old line off as the latest
+            held, _ = door.sort(path, set(later), lambda data: map(self._intake.redacted, events_in(data, path)))
+            later = {event_id: event for event_id, event in later.items() if event_id not in held}
+        self._intake.take(later.values())
+        self._intake.fold()
+        if self._workspace.checkout:
+            self._intake.take([*undated_edits(self._index, events, lambda: self._teams_changes(path))])
+
+    def _teams_changes(self, path: str) -> list[Replacement]:
+        from bd.git.lines import replacements
+
+        try:
+            return replacements(self._git, path, self._team.branches.tips)
+        except GitError:
+            return []
 
     def _refs_changed(self, remotes: list[str]) -> bool:
         workspace = self._workspace

@@ -99,7 +99,8 @@ def authority(ctx: Context, bead: Bead, *, force: bool = False) -> Authority:
 
 def is_open(ctx: Context, bead: Bead) -> bool:
     until = bead.instant("defer_until")
-    return bead.status == "open" or (bead.status == "deferred" and until is not None and until <= ctx.now())
+    is_due = bead.status == "deferred" and until is not None and until <= ctx.now()
+    return is_due or bead.status in ctx.config.open_statuses
 
 
 def _is_anothers(ctx: Context, bead: Bead, holder: Agent, how: Claiming) -> bool:

@@ -6,19 +6,24 @@ import io
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from bd.errors import InvalidFile
+from bd.errors import InvalidFile, InvalidInput
 from bd.model.config import CHOICES, setting_name
 from bd.model.gate import GATE_TIMEOUT, MOST_RETRIES
+from bd.model.programs import programs_named
+from bd.model.sharing import KEYS as SHARING_KEYS
 from bd.text.documents import fold_keys, parse_yaml, validate
 from bd.text.files import read_text, write_atomically
 from bd.text.jsonl import Json
 
 _HINT = "Correct the file; docs/configuration.md lists the keys."
+_UNDECLARED = ("prefix", "dolt.warn_stale", "git.author", "git.no_gpg_sign", "worktree.folder")
 
 
 def _listed(value: object) -> object:
@@ -43,6 +48,14 @@ def _command(value: object) -> object:
     if not isinstance(value, str):
         raise ValueError("needs a command as text (quote `true` or `false`)")
     return value
+
+
+def _programs(names: list[str]) -> list[str]:
+    try:
+        programs_named(names)
+    except InvalidInput as error:
+        raise ValueError(f"{error.message}. {error.hint}") from None
+    return names
 
 
 def _one_of(key: str) -> BeforeValidator:
@@ -110,6 +123,7 @@ class Settings(BaseModel):
     custom_statuses: Words | None = Field(None, alias="status.custom")
     custom_types: Words | None = Field(None, alias="types.custom")
     auto_export: bool | None = Field(None, alias="export.auto")
+    export_for: Annotated[Words, AfterValidator(_programs)] | None = Field(None, alias="export.for")
     remote: str | None = Field(None, alias="sync.remote")
     timeout: Positive | None = Field(None, alias="sync.timeout")
     lease: Positive | None = Field(None, alias="claims.lease")
@@ -125,6 +139,18 @@ class Settings(BaseModel):
     gates: dict[str, Gate] | None = None
 
 
+def _is_read(name: str) -> bool:
+    """Whether a key means anything to bd. The others are upstream's business."""
+    declared = {field.alias or key for key, field in Settings.model_fields.items()}
+    return name.partition(".")[0] == "gates" or name in declared or name in SHARING_KEYS or name in _UNDECLARED
+
+
+def _as_text(value: object) -> str:
+    """One spelling for `true` and "true", and for a list and its words joined by commas."""
+    words = value if isinstance(value, list) else ("" if value is None else str(value)).split(",")
+    return ",".join(str(word).strip().replace("True", "true").replace("False", "false") for word in words)
+
+
 def _flatten(mapping: dict[Any, Any], source: str, prefix: str = "") -> Json:
     flat: Json = {}
     for key, value in mapping.items():
@@ -137,14 +163,43 @@ def _flatten(mapping: dict[Any, Any], source: str, prefix: str = "") -> Json:
                 raise InvalidFile(source, "a gate is given twice", hint=_HINT)
         else:
             entries = _flatten(value, source, f"{name}.") if isinstance(value, dict) else {name: value}
-        if repeated := flat.keys() & entries.keys():
-            raise InvalidFile(source, f"{repeated.pop()} is given twice", hint=_HINT)
+        for entry in flat.keys() & entries.keys():
+            if _is_read(entry) and _as_text(entries[entry]) not in ("", _as_text(flat[entry])):
+                raise _given_twice(entry, source)
         flat |= {entry: item for entry, item in entries.items() if item is not None and item != ""}
     return flat
 
 
+def without_repeats(text: str, source: str) -> str:
+    """Valid YAML. Where a line repeats a key and leaves no doubt, the earlier one becomes a comment."""
+    try:
+        parse_yaml(text, source)
+    except InvalidFile as error:
+        if "duplicate key" not in error.cause:
+            raise
+        overruled = set(_overruled_lines(YAML(typ="safe", pure=True).compose(text), "", source))
+        return "".join(f"# {line}" if at in overruled else line for at, line in enumerate(text.splitlines(True)))
+    return text
+
+
+def _overruled_lines(node: Node, prefix: str, source: str) -> Iterator[int]:
+    earlier: dict[str, Node] = {}
+    for key, value in node.value if isinstance(node, MappingNode) and not node.flow_style else ():
+        name = prefix + setting_name(key.value)
+        yield from _overruled_lines(value, f"{name}.", source)
+        if isinstance(value, ScalarNode) and key.start_mark.line == value.end_mark.line:
+            if (before := earlier.get(str(key.value))) and before.value != value.value and _is_read(name):
+                raise _given_twice(name, source, key.start_mark.line + 1)
+            yield from [before.start_mark.line] if before else []
+            earlier[str(key.value)] = value
+
+
+def _given_twice(name: str, source: str, line: int | None = None) -> InvalidFile:
+    return InvalidFile(source, f"{name} is given twice, with two values", line=line, hint="Remove one of them.")
+
+
 def parse_config(text: str, source: str) -> Json:
-    data = parse_yaml(text, source)
+    data = parse_yaml(text := without_repeats(text, source), source)
     flat = _flatten(data, source) if isinstance(data, dict) else {} if data is None else data
     settings = validate(Settings, flat, source, text, hint=_HINT).model_dump(mode="json", by_alias=True)
     gates = settings.pop("gates")
@@ -156,7 +211,7 @@ def parse_config(text: str, source: str) -> Json:
 def edit_config(path: str, source: str, changes: Json) -> None:
     """Set dotted keys, or remove those whose value is None. Nothing is written unless the result is valid."""
     original = read_text(path, keep_line_ends=True) if os.path.exists(path) else ""
-    text = original.replace("\r\n", "\n")
+    text = without_repeats(original.replace("\r\n", "\n"), source)
     if not isinstance(parse_yaml(text, source) or {}, dict):
         raise InvalidFile(source, "expected `key: value` pairs", hint=_HINT)
     editor = YAML()
@@ -178,21 +233,38 @@ def edit_config(path: str, source: str, changes: Json) -> None:
     write_atomically(path, edited.replace("\n", "\r\n") if "\r\n" in original else edited)
 
 
-def _assign(mapping: dict[Any, Any], key: str, value: object) -> None:
-    """Change the key where it stands, nested or dotted; a new one goes in dotted, as upstream writes it."""
-    wanted = setting_name(key)
+def _key_within(mapping: dict[Any, Any], existing: object, key: str) -> str | None:
+    """The rest of a dotted key, if it belongs in the section called `existing`."""
+    name = setting_name(existing)
+    if setting_name(key).startswith(f"{name}.") and isinstance(mapping[existing], dict):
+        return key.split(".", name.count(".") + 1)[-1]
+    return None
+
+
+def _replace(mapping: dict[Any, Any], key: str, value: object) -> bool:
+    """Change every spelling of the key, so that they cannot come to disagree. False if there is none."""
+    found = False
     for existing in list(mapping):
-        name = setting_name(existing)
-        if name == wanted:
+        if setting_name(existing) == setting_name(key):
+            found = True
             if value is None:
                 del mapping[existing]
             else:
                 mapping[existing] = value
+        elif (inner := _key_within(mapping, existing, key)) is not None:
+            found |= _replace(mapping[existing], inner, value)
+    return found
+
+
+def _assign(mapping: dict[Any, Any], key: str, value: object) -> None:
+    """Change the key where it stands, nested or dotted; a new one goes in dotted, as upstream writes it."""
+    if _replace(mapping, key, value):
+        return
+    for existing in mapping:
+        if (inner := _key_within(mapping, existing, key)) is not None:
+            _assign(mapping[existing], inner, value)
             return
-        if wanted.startswith(f"{name}.") and isinstance(mapping[existing], dict):
-            _assign(mapping[existing], key.split(".", name.count(".") + 1)[-1], value)
-            return
-    if value is not None and wanted.startswith("gates."):
+    if value is not None and setting_name(key).startswith("gates."):
         mapping["gates"] = {key.split(".", 1)[1]: value}
     elif value is not None:
         mapping[key] = value

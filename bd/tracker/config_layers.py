@@ -17,8 +17,9 @@ KEPT_CONFIG = "last-config.yaml"
 def sharing_settings(path: str) -> Json:
     """What one file says about sharing. Its other keys are upstream's business, so they need not be valid here."""
     from bd.text.documents import parse_yaml
+    from bd.tracker.config_file import without_repeats
 
-    return _known(parse_yaml(read_text(path), path), "")
+    return _known(parse_yaml(without_repeats(read_text(path), path), path), "")
 
 
 def _known(mapping: object, prefix: str) -> Json:

@@ -57,19 +57,19 @@ def stage_fields(tx: Transaction, bead: Bead, fields: Json, *, force: bool = Fal
         authority = claims.authority(tx, bead, force=force)
         if "status" not in fields and not closes:
             fields["status"] = "open"
-    if bead.assignee and _frees(bead, fields.get("status")):
+    if bead.assignee and _frees(tx, bead, fields.get("status")):
         fields.setdefault("assignee", None)
     if fields:
         tx.change.set(bead.id, fields, authority)
 
 
-def _frees(bead: Bead, status: str | None) -> bool:
+def _frees(ctx: Context, bead: Bead, status: str | None) -> bool:
     """A bead that comes back into `ready` must be anyone's to claim, so the name that a claim left on it goes.
 
     A deferral can end with no further edit, so it frees the bead at once.
     """
     is_from_claim = bead.last_claim is not None and bead.last_claim.holder.name == bead.assignee
-    return status in ("open", "deferred") and (is_from_claim or bead.status == "closed")
+    return status in (*ctx.config.open_statuses, "deferred") and (is_from_claim or bead.status == "closed")
 
 
 def stage_parts(tx: Transaction, bead: Bead, edits: Mapping[str, Any]) -> None:

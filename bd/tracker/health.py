@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from bd.errors import Refused
-from bd.interop.backend import upstream_metadata
+from bd.interop.backend import is_kept_in_dolt
 from bd.text.display import counted
 
 if TYPE_CHECKING:
@@ -102,12 +102,13 @@ def _export_halt(ctx: Context) -> str | None:
 def stale_export(ctx: Context) -> str | None:
     """Upstream's Dolt releases write the JSONL file only on request, so it may lag behind what their users see."""
     folder, config = ctx.workspace.beads_dir, ctx.config
-    metadata = upstream_metadata(folder)
-    if "dolt" not in (metadata.get("backend"), metadata.get("database")):
-        return None
+    exported = any(os.path.exists(os.path.join(folder, name)) for name in ("issues.jsonl", "beads.jsonl"))
+    if not is_kept_in_dolt(folder):
+        if exported or not os.path.exists(os.path.join(folder, "beads.db")) or ctx.replica.events_seen():
+            return None
+        return "any beads are only in upstream's beads.db. Run its `bd export -o .beads/issues.jsonl` once"
     if config.text("dolt.warn_stale") and not config.flag("dolt.warn_stale"):
         return None
-    exported = any(os.path.exists(os.path.join(folder, name)) for name in ("issues.jsonl", "beads.jsonl"))
     return (
         "upstream beads kept this tracker in Dolt, which bd does not read, and "
         + ("its JSONL export may be stale" if exported else "there is no JSONL export")

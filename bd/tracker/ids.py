@@ -19,7 +19,8 @@ def random_suffix(entropy: bytes | None = None) -> str:
 
 def new_id(prefix: str, parent: str | None) -> str:
     if parent and parent.count(".") < _MOST_LEVELS:
-        return f"{parent}.{random_suffix()}"
+        # Upstream wants a 32-bit number after a dot. Nine digits are about as many choices as six characters.
+        return f"{parent}.{10**8 + int.from_bytes(os.urandom(8)) % (9 * 10**8)}"
     return f"{prefix}-{random_suffix()}"
 
 

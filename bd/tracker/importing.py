@@ -22,6 +22,7 @@ from bd.store.snapshot import (
     event_line,
     read_deletions,
     read_records,
+    under_true_ids,
 )
 from bd.text.display import counted
 from bd.text.files import read_bytes
@@ -150,7 +151,7 @@ class _Import:
             if os.path.basename(source) == DELETIONS_FILE:
                 lines = read_deletions(data, source, self._on_damage)
             else:
-                lines = read_records(self._records(data, source), source, self._on_damage)
+                lines = read_records(under_true_ids(self._records(data, source), data), source, self._on_damage)
             self.report.is_empty &= not lines
             was_clean = REDACTED.encode() not in data
             # Upstream's git hooks import the live file on every checkout, which must not accept a pull request.

@@ -18,9 +18,11 @@ def all_settings(ctx: Context) -> dict[str, str]:
     """Every key of `config.yaml`, spelled as it is there."""
     from bd.text.documents import parse_yaml
     from bd.text.files import read_text
+    from bd.tracker.config_file import without_repeats
 
     path = ctx.workspace.config_path
-    document = parse_yaml(read_text(path), ctx.workspace.display(path)) if os.path.exists(path) else None
+    source = ctx.workspace.display(path)
+    document = parse_yaml(without_repeats(read_text(path), source), source) if os.path.exists(path) else None
     return dict(sorted(_entries(document or {}, "")))
 
 

@@ -31,8 +31,8 @@ def command(app: App, prefix: str | None, branch_only: bool, stealth: bool, stri
     with opening.init_tracker(
         prefix=prefix, branch_only=branch_only, stealth=stealth, progress=app.progress, **app.opening
     ) as ctx:
-        if count := finding.count(ctx):
-            app.warn(*opening.warnings(ctx))
+        count = finding.count(ctx)
+        app.warn(*opening.warnings(ctx))
         if strict:
             project.set_setting(ctx, "proof", "strict")
         folder, gates = ctx.workspace.beads_dir, _detect_gates(app, ctx)

@@ -42,7 +42,6 @@ class BeadFold:
 
     def __init__(self, bead_id: str, ops: list[Op]) -> None:
         ops = sorted(map(Op.within_reach, ops), key=Op.order)
-        self.state = BeadState(bead_id)
         self._succession = Succession(ops)
         self._versions = {version.op.event: version for version in versions.changes(ops)}
         self._pending = [op for op in ops if op.do != "version"]
@@ -50,6 +49,11 @@ class BeadFold:
             self._pending = [version.op for version in self._versions.values()] + self._pending
             self._pending.sort(key=lambda op: op.stamp)
         self._pending.reverse()
+        self.state = BeadState(bead_id)
+        if any(op.do == "version" for op in self._pending[:-1]):
+            from bd.model.fold.hearsay import Hearsay
+
+            self.state.hearsay = Hearsay()
         self._line: list[str] = []  # the winning claims so far
         self._held = False
         self._lost: dict[str, str] = {}
@@ -224,10 +228,13 @@ class BeadFold:
     def _comment(self, op: Op, body: Json) -> None:
         comment = {"id": body.get("id", ""), "issue_id": self.state.id, "author": body.get("author") or op.actor}
         if not comment["id"] or all(other["id"] != comment["id"] for other in self.state.comments):
-            self.state.comments.append(comment | {"text": body["text"], "created_at": format_time(op.time)})
+            self.state.add_comment(comment | {"text": body["text"], "created_at": format_time(op.time)})
 
     def _label(self, op: Op, body: Json) -> None:
-        self.state.labels.difference_update(map(str, body.get("remove", ())))
+        removed = set(map(str, body.get("remove", ())))
+        if self.state.hearsay:
+            self.state.hearsay.we_removed_labels(removed)
+        self.state.labels.difference_update(removed)
         self.state.labels.update(map(str, body.get("add", ())))
         self.state.forget_aliases("labels")
 
@@ -242,6 +249,8 @@ class BeadFold:
         for target, kind in list(self.state.edges):
             if body.get("to", target) == target and body.get("type", kind) == kind:
                 del self.state.edges[target, kind]
+                if self.state.hearsay:
+                    self.state.hearsay.we_removed_edge((target, kind), op.time)
         self.state.forget_aliases("dependencies")
 
     def _metadata(self, op: Op, body: Json) -> None:

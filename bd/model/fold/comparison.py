@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from bd.model.upstream import CLOSING_FIELDS, DELETION_FIELDS, FIELD_KINDS
@@ -55,16 +56,25 @@ def distance(base: Json, record: Json) -> int:
     return total
 
 
-def likeliest_base(record: Json, copies: list[Json], undoable: list[Json]) -> Json:
-    """Of `copies`, the one that explains the record with the fewest edits; the later in the list, in a tie.
+def _only_removes(base: Json, record: Json) -> bool:
+    changed = changed_fields(base, record)
+    is_less = (_elements(name, record.get(name)) < _elements(name, base.get(name)) for name in changed)
+    return bool(changed) and {"labels", "dependencies"}.issuperset(changed) and all(is_less)
 
-    A record that equals an old copy but for its time either took back one edit, as a reopening does, or was merely
-    saved again. It counts as the first only where it is one edit away from a copy in `undoable`.
+
+def likeliest_base(read: Callable[[Json], Json], copies: list[Json], undoable: list[Json], echoed: list[Json]) -> Json:
+    """Of `copies`, the one that explains a line with the fewest edits; the later in the list, in a tie.
+
+    `read` gives what the line means if it was made from a copy. A line that equals an old copy but for its time either
+    took back one edit, as a reopening does, or was merely saved again. It counts as the first only where it is one
+    edit, or some removals, away from a copy in `undoable`, and equals
+    none of those that may be `echoed`.
     """
-    distances = [distance(copy, record) for copy in copies]
+    distances = [distance(copy, read(copy)) for copy in copies]
     nearest = min(reversed(range(len(copies))), key=distances.__getitem__)
-    if not distances[nearest]:
+    if not distances[nearest] and copies[nearest] not in echoed:
         for place in reversed(range(nearest + 1, len(copies))):
-            if distances[place] == 1 and copies[place] in undoable:
+            is_one_step = distances[place] == 1 or _only_removes(copies[place], copies[nearest])
+            if is_one_step and copies[place] in undoable:
                 return copies[place]
     return copies[nearest]

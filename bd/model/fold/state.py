@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from bd.model.fold.comparison import changed_fields, comment_key, likeliest_base
 from bd.model.fold.ops import Op
 from bd.model.fold.versions import Version
 from bd.model.origin import EVENT_PREFIX
+from bd.model.stand_ins import restored, uncut, with_whole_texts
 from bd.model.upstream import ALIASES, CLOSING_FIELDS, DELETION_FIELDS
 from bd.text.jsonl import Json
 from bd.text.times import SECOND, format_time, parse_time
+
+if TYPE_CHECKING:
+    from bd.model.fold.hearsay import Hearsay
 
 _COLLECTIONS = ("labels", "dependencies", "comments", "notes")
 _LAST_INSTANT = 253_402_300_799_999_999  # the end of the year 9999
@@ -18,6 +23,7 @@ _LAST_INSTANT = 253_402_300_799_999_999  # the end of the year 9999
 
 class BeadState:
     def __init__(self, bead_id: str) -> None:
+        self.hearsay: Hearsay | None = None  # needed only where a version follows another op
         self.id = bead_id
         self.exists = False
         self.deleted = False
@@ -33,12 +39,16 @@ class BeadState:
         self._checkpoints: dict[str, Json] = {}
         self._versions_remain = True
         self._edited_here = False
+        self._imported_comments: list[Json] = []
+        self._previous: Json | None = None  # what the last version meant
 
     def checkpoint(self, event: str) -> None:
         """Remember the bead as one of our own events left it, since it may have been exported just then."""
         if event and self._versions_remain:
             self._edited_here = True
-            self._checkpoints.setdefault(event[:EVENT_PREFIX], self.record())
+            record = self._checkpoints.setdefault(event[:EVENT_PREFIX], self.record())
+            if self.hearsay:
+                self.hearsay.saw_state(record)
 
     def assign(self, name: str, value: object) -> None:
         if value is None:
@@ -75,6 +85,15 @@ class BeadState:
         note = {"text": text, "actor": op.actor, "at": format_time(op.time)}
         self.notes.append(note | {"kind": kind} if kind else note)
 
+    def add_comment(self, comment: Json) -> None:
+        """Classic takes a comment without moving `updated_at`, so its copy of this one can come first in the fold."""
+        for copy in self._imported_comments:
+            if comment_key(copy | {"text": uncut(copy["text"], comment["text"])}) == comment_key(comment):
+                self._imported_comments.remove(copy)
+                self.comments.remove(copy)
+                break
+        self.comments.append(comment)
+
     def revive(self) -> None:
         self.deleted = False
         for name in DELETION_FIELDS:
@@ -100,10 +119,9 @@ class BeadState:
 
     def apply_version(self, version: Version) -> None:
         """Apply what the version changed against its base, so that an old copy undoes nothing."""
-        record = version.record
         first = not self.exists
-        base = {} if first else self._base_of(version)
-        self.exists = True
+        base, record = ({}, restored(version.record)) if first else self._reading_of(version)
+        self.exists, self._previous = True, record
         self._checkpoints, self._versions_remain = {}, not version.is_last
         for name in record if first else changed_fields(base, record):
             if name == "status":
@@ -116,6 +134,9 @@ class BeadState:
                     self.fields[name] = record[name]
         self._merge_collections(base, record)
         self._merge_notes(base.get("notes", ""), record.get("notes", ""), version.op)
+        if self.hearsay and not version.is_last:
+            self.hearsay.saw_line(version.record, version.writer)
+            self.hearsay.saw_state(self.record())
         if self.updated is None or version.stamp >= self.updated:
             self.updated, self.fields["updated_at"] = version.stamp, record["updated_at"]
             if self._edited_here and changed_fields(record, self.record()):
@@ -123,15 +144,24 @@ class BeadState:
                 self.updated = min(version.stamp + (1 if version.stamp % SECOND else SECOND), _LAST_INSTANT)
                 self.fields["updated_at"] = format_time(self.updated)
 
-    def _base_of(self, version: Version) -> Json:
-        """The copy that the version's writer started from."""
-        if version.edited_after in self._checkpoints:
-            return self._checkpoints[version.edited_after]
-        earlier = [version.previous] if version.previous else []
-        # An export to another file leaves no trace, so any state of ours may have gone out.
-        now = self.record()
-        copies = [*earlier, *self._checkpoints.values(), now, *version.exports]
-        return likeliest_base(version.record, copies, version.exports or ([] if earlier else [now]))
+    def _reading_of(self, version: Version) -> tuple[Json, Json]:
+        """The copy that the version's writer started from, and what the version means if so."""
+        hearsay, writer, now = self.hearsay, version.writer, self.record()
+        assert hearsay
+        record = restored(version.record) if version.origin else version.record  # bd's own labels are up to date
+
+        def read(base: Json) -> Json:
+            return hearsay.read(record, base, writer)
+
+        if (base := self._checkpoints.get(version.edited_after)) is None:
+            earlier = [self._previous] if self._previous else []
+            exports = [with_whole_texts(restored(export), now) for export in version.exports]
+            # An export to another file leaves no trace, so any state of ours may have gone out.
+            copies = [*earlier, *self._checkpoints.values(), now, *exports]
+            # Classic dates a bead anew when an import updates it, so its line may be no more than an export of ours.
+            echoed = exports[0 if earlier else 1 :] if writer and writer.redates else []
+            base = likeliest_base(read, copies, exports or ([] if earlier else [now]), echoed)
+        return base, read(base)
 
     def _take_status(self, record: Json, before: str | None) -> None:
         status = record["status"]
@@ -172,6 +202,7 @@ class BeadState:
                 present[twin] -= 1
             else:
                 self.comments.append(comment)
+                self._imported_comments.append(comment)
 
     def _merge_notes(self, old: str, new: str, op: Op) -> None:
         if old == new:

@@ -2,34 +2,48 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from bd.model.fold.ops import Op
 from bd.model.origin import EVENT_PREFIX, marked_events, split_origin
+from bd.model.origin import KEY as ORIGIN_KEY
 from bd.model.upstream import normalise
 from bd.text.jsonl import Json
 from bd.text.times import SECOND, parse_time
+
+if TYPE_CHECKING:
+    from bd.model.programs import Program
+
+Order = tuple[int, bool, int, int, str]
 
 
 class Version:
     """A `baseline` is a line that bd exported from events which are here: no change, but what the next builds on."""
 
-    __slots__ = ("baseline", "edited_after", "exports", "is_last", "op", "origin", "previous", "record", "stamp")
+    __slots__ = ("baseline", "edited_after", "exports", "is_last", "op", "origin", "rank", "record", "stamp")
 
     def __init__(self, op: Op, known_events: set[str]) -> None:
         raw, self.origin = split_origin(op.body["record"])
         self.op = op
-        self.stamp = op.stamp  # as its writer dated it, whereas `op` holds its place in the fold
+        self.stamp = min(op.stamp, op.time)  # as its writer dated it, whereas `op` holds its place in the fold
+        self.rank = op.stamp - self.stamp  # among the lines of that date, where their order is known
         self.record = normalise(raw)
         self.baseline = bool(self.origin) and known_events.issuperset(self.origin)
-        # The event of ours that it is known to have been edited from, the version before it, and our exports since.
+        # The event of ours that it is known to have been edited from, and our exports since the version before.
         self.edited_after = "" if self.origin else next(iter(marked_events(op.body["record"])), "")
-        self.previous: Json | None = None
         self.exports: list[Json] = []
         self.is_last = False
 
-    def order(self) -> tuple[int, bool, int, str]:
+    @property
+    def writer(self) -> Program | None:
+        from bd.model.programs import writer_of
+
+        return None if ORIGIN_KEY in self.op.body["record"] else writer_of(self.record)
+
+    def order(self) -> Order:
         # Upstream adds labels, edges and comments without touching `updated_at`, so of two the fuller is the later.
         fullness = sum(len(self.record.get(name, ())) for name in ("labels", "dependencies", "comments"))
-        return self.op.stamp, not self.baseline, fullness, self.op.event
+        return self.op.stamp, not self.baseline, self.rank, fullness, self.op.event
 
     def follow(self, own: list[Op]) -> None:
         """Move behind the event whose time it bears: an edit can keep `updated_at`, and Dolt rounds it."""
@@ -40,7 +54,7 @@ class Version:
                 if exact:
                     self.edited_after = op.event[:EVENT_PREFIX]
                 mine = self.op
-                self.op = Op(max(self.stamp, op.stamp + 1), mine.event, mine.position, mine.time, mine.actor, mine.body)
+                self.op = Op(max(mine.stamp, op.stamp + 1), mine.event, mine.position, mine.time, mine.actor, mine.body)
                 return
 
 
@@ -92,7 +106,7 @@ def changes(ops: list[Op]) -> list[Version]:
             if version.edited_after in marks:  # a tool that carries our mark along, through edit after edit
                 version.edited_after = ""
             marks.add(version.edited_after)
-            version.previous, version.exports, exports = found[-1].record if found else None, exports, []
+            version.exports, exports = exports, []
             found.append(version)
     if found:
         found[-1].is_last = True
@@ -105,7 +119,7 @@ def _in_order(versions: list[Version]) -> list[Version]:
         return versions
     places = {version.op.event[:EVENT_PREFIX]: version.order() for version in versions}
 
-    def place(version: Version) -> tuple[tuple[int, bool, int, str], bool, str]:
+    def place(version: Version) -> tuple[Order, bool, str]:
         sources = [places[event] for event in version.origin if version.baseline and event in places]
         return max([version.order(), *sources]), version.baseline, version.op.event
 
