@@ -33,13 +33,15 @@ def cpu_seconds(process: psutil.Process) -> float:
     return sum(process.cpu_times()[:4])
 
 
-def opening(browser: Browser, address: str, server: psutil.Process) -> tuple[float, float, int]:
-    """In a new profile: seconds until the cards are drawn, the server's seconds of CPU, and the bytes sent."""
+def opening(browser: Browser, address: str, server: psutil.Process) -> tuple[float, float, float, int]:
+    """In a new profile: seconds until the cards are drawn, CPU time of the server and of the page, and bytes."""
     with browser.new_context() as context:
         page, before = context.new_page(), cpu_seconds(server)
+        (tools := context.new_cdp_session(page)).send("Performance.enable")
         page.goto(address, wait_until="commit")
         seconds = page.evaluate(SHOWN, "In progress")["sinceStart"] / 1000
-        return seconds, cpu_seconds(server) - before, page.evaluate(SENT)
+        metrics = {one["name"]: one["value"] for one in tools.send("Performance.getMetrics")["metrics"]}
+        return seconds, cpu_seconds(server) - before, metrics["ProcessTime"], page.evaluate(SENT)
 
 
 def delay(page: Page, tracker: Tracker, number: int) -> float:
@@ -59,7 +61,7 @@ def idle_share(server: psutil.Process, seconds: float) -> float:
 def measure(browser: Browser, address: str, server: psutil.Process, tracker: Tracker, rounds: int, idle: float) -> None:
     alone = idle_share(server, idle)
     first, *later = (opening(browser, address, server) for _ in range(rounds + 1))
-    seconds, cpu, sent = map(statistics.median, zip(*later, strict=True))
+    seconds, serving, drawing, sent = map(statistics.median, zip(*later, strict=True))
     page = browser.new_page()
     page.goto(address)
     delays = [delay(page, tracker, number) for number in range(rounds)]
@@ -68,7 +70,7 @@ def measure(browser: Browser, address: str, server: psutil.Process, tracker: Tra
     rows = [
         ["Cards drawn, the first visit", f"{first[0]:.2f} s", "1 s"],
         ["Cards drawn, median", f"{seconds:.2f} s", "1 s"],
-        ["The server's CPU for that", f"{cpu:.2f} s", ""],
+        ["CPU time for that, in the server and in the page", f"{serving:.2f} s, {drawing:.2f} s", ""],
         ["Sent by then", f"{sent / 1000:.0f} kB", "500 kB"],
         ["A change appears, median and worst", f"{statistics.median(delays):.2f} s, {max(delays):.2f} s", "1 s"],
         ["Idle, with no page open", f"{alone:.2%} of a core", "1%"],

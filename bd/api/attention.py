@@ -111,7 +111,7 @@ def _landings(ctx: Context) -> Iterator[Need]:
 
 def _stalled(ctx: Context) -> Iterator[Need]:
     """Closed beads that a run could not land. Only landing knows that a change to the gates needs an approval."""
-    found = sieves.with_detail(ctx.select().closed(), "stage", "stalled").beads()
+    found = sieves.with_detail(ctx.select().maybe_unlanded(), "stage", "stalled").beads()
     unlisted = [bead for bead in found if not (bead.approved_by or reviewing.awaited(ctx, bead))]
     for bead, code in locating.unlanded(ctx, unlisted) if unlisted else ():
         if (last := last_attempt(bead)) and last.stage == "stalled":

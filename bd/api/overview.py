@@ -161,15 +161,21 @@ def board(ctx: Context, *, limit: int = 0, **filters: Unpack[Filters]) -> Board:
     return Board(columns, max(_work(ctx, filters).unfinished().count() - placed, 0), ctx.now())
 
 
+def _other_ids(ctx: Context, filters: Filters) -> list[str]:
+    placed = {bead_id for name, one in _columns(ctx, filters).items() if name != "done" for bead_id in one.ids()}
+    return [bead_id for bead_id in _work(ctx, filters).unfinished().ids() if bead_id not in placed]
+
+
+def others(ctx: Context, *, limit: int = 0, **filters: Unpack[Filters]) -> Column:
+    """The unfinished work that is in no column."""
+    ids = _other_ids(ctx, filters)
+    return Column("other", len(ids), cards(ctx, ctx.beads.load(ids[: limit or None])))
+
+
 def column_ids(ctx: Context, **filters: Unpack[Filters]) -> dict[str, list[str]]:
-    """Every bead of each column, in order, and under `other` the unfinished work that is in none."""
+    """Every bead of each column, in order, and the `other` ones."""
     found = {name: one.ids(sort="closed" if name == "done" else None) for name, one in _columns(ctx, filters).items()}
-    placed = {bead_id for ids in found.values() for bead_id in ids}
-    return found | {"other": [bead_id for bead_id in _work(ctx, filters).unfinished().ids() if bead_id not in placed]}
-
-
-def cards_of(ctx: Context, bead_ids: Sequence[str]) -> list[Card]:
-    return cards(ctx, ctx.beads.load(bead_ids))
+    return found | {"other": _other_ids(ctx, filters)}
 
 
 def web_of(ctx: Context, beads: list[Bead], held: dict[str, list[str]] | None = None) -> Web:

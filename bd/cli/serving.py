@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,8 +32,7 @@ def serve(app: App, ctx: opening.Context, wanted: Filters, port: int | None, *, 
         port = listener.getsockname()[1]
         token = token_for(app.env, app.user_home, ctx.workspace.beads_dir, port, ctx.actor, ctx.readonly)
         board = Board(partial(opening.open_tracker, os.getcwd(), **app.opening), wanted, port, token)
-        app.say(board.address)
-        sys.stdout.flush()
+        print(board.address, flush=True)
         acting = "It is read-only" if ctx.readonly else f"Whoever has this address acts as {ctx.actor}"
         app.notice(f"{acting}. Ctrl-C stops the board.")
         if opens:

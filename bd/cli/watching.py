@@ -26,7 +26,7 @@ def watch_page(app: App, ctx: opening.Context, path: str, wanted: Filters) -> No
     from bd.views.page import document, saving, snapshot
 
     saving.require_replaceable(path)
-    if not hide_from_closes(ctx, path):
+    if hide_from_closes(ctx, path) == "exposed":
         raise InvalidInput(
             f"git cannot be told to ignore {path}, so each rewrite would count as changed code",
             hint="Name a file that git does not track, or one outside the project.",

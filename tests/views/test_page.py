@@ -1,13 +1,12 @@
 """What the page is given to draw, and its file."""
 
-import os
-
 import pytest
 
 from bd.api import attention, deciding, dossier, writing
 from bd.errors import Refused
 from bd.views.page.parts import Parts
 from bd.views.page.prose import prose
+from bd.workflow.checkout import WorkingCopy
 from tests.proof.projects import FEATURE, replace, set_up
 from tests.views.scenes import adopt, claimed_long_ago, record
 
@@ -127,15 +126,16 @@ def test_the_same_edit_twice_is_no_conflict(repo):
     assert (refusal.value.details, "design" in repo.show(bead)) == ({"newer": {"title": "New"}}, False)
 
 
-@pytest.mark.parametrize("name", ["board.html", "out/[a] #b*.html"])
-def test_a_page_in_the_repository_is_no_change_to_the_code(repo, name):
+@pytest.mark.parametrize("name", ["board.html", "out/[a] #b*.html", "nested/board.html"])
+def test_a_page_in_the_repository_is_no_change_to_the_code(repo, world, name):
     set_up(repo, settings="scratch_runs: false")
+    world.repository("project/nested")
+    before = WorkingCopy(repo.context()).content().digest
     bead = repo.create("Nothing")
     repo.bd("start", bead)
     repo.bd("board", "--html", name)
-    repo.write("out/a #bx.html", "mine")
-    assert repo.git("ls-files", "--others", "--exclude-standard", ":!.beads") == "out/a #bx.html"
-    os.unlink(repo.path / "out/a #bx.html")
+    assert WorkingCopy(repo.context()).content().digest == before
+    assert repo.git("check-ignore", "out/a #bx.html", check=False) == ""
     repo.bd("close", bead)
     assert repo.show(bead)["proof"]["receipt"]["files"] == 0
 

@@ -125,7 +125,8 @@ def _write_page(app: App, ctx: opening.Context, path: str, wanted: Filters) -> P
         app.say(page)
         return None
     saving.require_replaceable(path)
-    hide_from_closes(ctx, path)
+    is_ignored = hide_from_closes(ctx, path) == "ignored"
     saving.save_page(path, page)
     app.confirm(f"Wrote {path}. It holds the beads' text and latest diffs, so share it as you would the repository.")
+    app.confirm(["Git ignores it in this clone, so that it is no change to the code."] if is_ignored else [])
     return {"path": path, "bytes": len(page.encode())}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from bd.api import dossier, finding, outlines, overview, surveying
 from bd.api.opening import Context
+from bd.api.overview import Column
 from bd.text.jsonl import Json
 from bd.views.page import graphs
 from bd.views.page.agents import agents
@@ -32,9 +33,10 @@ class Parts:
         return frame(surveying.heading(self._ctx, **self._filters), self._filters, limit, bead)
 
     def board(self, limit: int) -> Json:
+        board = overview.board(self._ctx, limit=limit, **self._filters)
+        others = overview.others(self._ctx, limit=limit, **self._filters) if board.others else Column("other", 0, [])
         columns = {
-            name: {"total": len(ids), "cards": [*map(card, overview.cards_of(self._ctx, ids[:limit]))]}
-            for name, ids in overview.column_ids(self._ctx, **self._filters).items()
+            name: {"total": total, "cards": [*map(card, cards)]} for name, total, cards in (*board.columns, others)
         }
         return {"columns": columns, "holdups": self.holdups()}
 

@@ -10,6 +10,7 @@ from bd.model.delivery import has_code
 from bd.model.handoff import PARTS, latest_handoff
 from bd.model.proof import Proof, proof_of
 from bd.model.review import reviews_of
+from bd.text.display import one_line
 from bd.text.jsonl import Json
 from bd.views import timeline
 from bd.views.page.cards import card, filled, link, moment
@@ -36,7 +37,7 @@ def sheet(dossier: Dossier) -> Json:
     criteria, record = criteria_in(bead.acceptance_criteria), bead.record
     return card(dossier.card) | filled(
         mark=dossier.mark,
-        fullTitle=bead.title,
+        storedTitle=bead.title != one_line(bead.title) and bead.title,
         labels=bead.labels,
         external=record.get("external_ref"),
         author=record.get("created_by"),

@@ -20,7 +20,7 @@ function arrive({ isTyping = false } = {}) {
   if (!isTyping) parts.delete("search"); // the hits of another search must not pass for this one's
   shownAddress = location.hash;
   placeToRestore = isTyping ? { top: 0, focus: "search" } : (places.get(shownAddress) ?? { top: 0 });
-  forgetUntouchedDrafts();
+  for (const id of drafts.keys()) forgetIfUntouched(id);
   render();
 }
 

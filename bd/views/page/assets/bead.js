@@ -138,8 +138,9 @@ function linksSection(bead) {
 }
 
 function actionsSection(bead) {
-  const isFree = !bead.holder && bead.state !== "closed";
+  const isFree = !bead.holder && bead.state !== "closed" && !bead.wait;
   const actions = [
+    bead.wait && ["resolve", "End the wait", "Why (optional)"],
     !["open", "blocked"].includes(bead.status) && ["reopen", bead.holder ? `Release from ${bead.holder.name}` : "Reopen", "Why (optional)"],
     isFree && bead.status !== "deferred" && ["defer", "Defer", "Until, such as +3d (optional)"],
     isFree && ["drop", "Close as not done", "Why"],
@@ -147,7 +148,7 @@ function actionsSection(bead) {
   const action = ([name, words, label]) => {
     const id = `${name}-${bead.id}`;
     const how = { seen: bead.mark, parameters: { bead: bead.id }, after: () => choose(id, false) };
-    const onclick = () => (forgetUntouchedDrafts(), choose(id, !chosen(id)), focusOn(`${id}-text`));
+    const onclick = () => (forgetIfUntouched(id), choose(id, !chosen(id)), focusOn(`${id}-text`));
     return [h("button", { id: `action-${name}`, "aria-expanded": Boolean(chosen(id)), onclick }, `${words}…`), chosen(id) && decision(id, label, [[name, words]], how)];
   };
   return frame.writable && section("actions", "Actions", actions.filter(Boolean).map(action));

@@ -46,7 +46,7 @@ function createView() {
 
 function editForm(bead, close) {
   const texts = Object.fromEntries(Object.keys(TEXT_NAMES).map((name) => [name, bead.texts?.[name]?.text ?? ""]));
-  const stored = { title: bead.fullTitle, issue_type: bead.type, priority: bead.priority, assignee: bead.assignee ?? "", ...texts };
+  const stored = { title: bead.storedTitle ?? bead.title, issue_type: bead.type, priority: bead.priority, assignee: bead.assignee ?? "", ...texts };
   const initial = Object.fromEntries(Object.entries({ ...stored, labels: (bead.labels ?? []).join(", ") }).map(([name, value]) => [name, asTyped(name, value)]));
   const draft = draftOf(`edit-${bead.id}`, { initial });
   draft.stored ??= stored;

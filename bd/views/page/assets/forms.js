@@ -14,8 +14,8 @@ function draftOf(id, { seen, initial = {} } = {}) {
 
 const isTouched = (draft) => Boolean(draft) && Object.entries(draft.values).some(([name, value]) => value !== (draft.initial[name] ?? ""));
 
-function forgetUntouchedDrafts() {
-  for (const [id, draft] of drafts) if (!isTouched(draft) && !draft.isBusy) drafts.delete(id);
+function forgetIfUntouched(id) {
+  if (!isTouched(drafts.get(id)) && !drafts.get(id)?.isBusy) drafts.delete(id);
 }
 
 function field(draft, name, label, { tag = "input", choices, oninput, ...props } = {}) {

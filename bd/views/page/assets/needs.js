@@ -67,7 +67,7 @@ function needRow(need) {
   const { name, tone, verb } = NEEDS[kind];
   const isOpen = Boolean(chosen(key));
   const onclick = () => {
-    forgetUntouchedDrafts();
+    forgetIfUntouched(needDraftId(need));
     choose(key, !isOpen);
   };
   const isNamedAlready = ["silent", "stuck", "held"].includes(kind);

@@ -12,7 +12,7 @@ const source = (() => {
   const folded = (text) => text.toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
   function search({ text, limit }) {
     const needle = folded(text.trim());
-    const rank = (bead) => (folded(bead.id) === needle ? 0 : folded(`${bead.id}\n${bead.fullTitle}`).includes(needle) ? 1 : 2);
+    const rank = (bead) => (folded(bead.id) === needle ? 0 : folded(`${bead.id}\n${bead.storedTitle ?? bead.title}`).includes(needle) ? 1 : 2);
     const hits = data.beads.filter((bead) => (bead.haystack ??= haystack(bead)).includes(needle)).sort((a, b) => rank(a) - rank(b));
     const [closed, unfinished] = [true, false].map((wanted) => listed(hits.filter((bead) => (bead.state === "closed") === wanted), limit));
     return { unfinished, closed };
@@ -21,7 +21,7 @@ const source = (() => {
   function haystack(bead) {
     const talk = (bead.talk ?? []).filter((entry) => !entry.kind.startsWith("review ")).map((entry) => entry.body);
     const texts = [...Object.values(bead.texts ?? {}), ...talk].map((prose) => prose.text);
-    return folded([bead.id, bead.fullTitle, bead.external, ...(bead.labels ?? []), ...texts].join("\n"));
+    return folded([bead.id, bead.storedTitle ?? bead.title, bead.external, ...(bead.labels ?? []), ...texts].join("\n"));
   }
 
   function graph({ around }) {
