@@ -31,7 +31,7 @@ function beadView({ bead: id, q, view }) {
 function beadNeeds(bead) {
   const own = withUnsent(frame.needs).filter((need) => need.bead?.id === bead.id && !REVIEW_KINDS.includes(need.kind));
   return own.map((need) => h("section", { id: `need-${need.key}`, class: `panel marked ${NEEDS[need.kind].tone}` },
-    h("h2", {}, `Needs you: ${NEEDS[need.kind].name.toLowerCase()}`), !need.body && h("p", {}, needGist(need)), needDetails(need)));
+    h("h2", {}, `Needs you: ${NEEDS[need.kind].name.toLowerCase()}`), settledNote(need), !need.body && h("p", {}, needGist(need)), needDetails(need)));
 }
 
 function blockedNote({ blockers }) {
@@ -133,7 +133,8 @@ function linksSection(bead) {
     const list = `links-${bead.id}-${name}`;
     return [h("h3", {}, name), h("ul", "links", links.slice(0, chosen(list, 12)).map(row)), moreButton(list, chosen(list, 12), links.length, 100)];
   };
-  const inGraph = bead.state !== "closed" && sides.length && h("a", { id: "in-graph", href: addressOf({ view: "graph", around: bead.id }) }, "Show in the graph");
+  const isDrawn = bead.state !== "closed" && sides.some(({ other }) => other.state !== "closed" && /blocks|waits-for|parent-child/.test(other.edge));
+  const inGraph = isDrawn && h("a", { id: "in-graph", href: addressOf({ view: "graph", around: bead.id }) }, "Show in the graph");
   return section("links", "Links", [...groups].map(group), draft.error && problemNote(draft.error), inGraph, frame.writable && linkForm(bead));
 }
 

@@ -23,7 +23,7 @@ function card(bead, { withStatus = false } = {}) {
     bead.until && bead.until > source.now() && chip(`for ${span(bead.until - source.now())}`), bead.evidence?.map(evidenceChip), closeChips(bead),
   ];
   return h("li", { key: bead.id }, h("a", { id: `card-${bead.id}`, href: beadAddress(bead.id), class: `card ${isTroubled ? "troubled" : ""}` },
-    h("div", "top", priorityChip(bead), h("span", "id", bead.id), h("span", "muted push", bead.closed ? ago(bead.closed) : bead.type)),
+    h("div", "top", priorityChip(bead), shortId(bead), h("span", "muted push", bead.closed ? ago(bead.closed) : bead.type)),
     h("div", "title", bead.title),
     bead.holder && holderLine(bead.holder), bead.blockers && blockersLine(bead),
     remarks.flat().some(Boolean) && h("div", "chips", remarks)));

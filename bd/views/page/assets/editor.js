@@ -26,7 +26,7 @@ function beadField(draft, name, label) {
   const hits = text && part("search", { text, limit: 8 }, { slot: `suggest ${draft.id}` }).value?.unfinished.cards;
   const list = `${draft.id}-suggestions`;
   const options = (hits || []).map((bead) => h("option", { value: bead.id }, bead.title));
-  return [field(draft, name, label, { list, oninput: render, placeholder: "An id, or words of its title" }), h("datalist", { id: list }, options)];
+  return [field(draft, name, label, { list, oninput: render, placeholder: "An id or a title" }), h("datalist", { id: list }, options)];
 }
 
 function createView() {

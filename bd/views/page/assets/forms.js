@@ -25,7 +25,7 @@ function field(draft, name, label, { tag = "input", choices, oninput, ...props }
     oninput?.();
   };
   const options = choices?.map(([value, words]) => h("option", { value }, words));
-  const control = h(choices ? "select" : tag, { id, value: draft.values[name] ?? "", oninput: input, autocomplete: "off", ...props }, options);
+  const control = h(choices ? "select" : tag, { id, value: draft.values[name] ?? "", oninput: input, readonly: !choices && Boolean(draft.isBusy), autocomplete: "off", ...props }, options);
   return h("div", { class: "field", key: id }, h("label", { for: id }, label), control);
 }
 

@@ -23,7 +23,7 @@ function header(state) {
     h("nav", { "aria-label": "Views" }, source.views.map(tab)),
     h("input", { id: "search", type: "search", placeholder: "Search  /", "aria-label": "Search beads", autocomplete: "off", spellcheck: "false",
       value: state.q ?? "", oninput: ({ target }) => searchFor(target.value), onkeydown }),
-    h("span", { id: "status", class: "push" }, dot(tone), words, frame && source.act && h("span", "actor", frame.writable ? ` as ${frame.actor}` : ", read-only")),
+    h("span", { id: "status", class: "push" }, dot(tone), words, frame && source.act && tone === "good" && h("span", "actor", frame.writable ? ` as ${frame.actor}` : ", read-only")),
     frame?.writable && h("a", { id: "new-bead", class: "button primary", href: addressOf({ view: state.view, new: "1" }) }, "New bead"),
     h("button", { id: "theme", class: "quiet", "aria-label": "Switch between light and dark", onclick: switchTheme }, "◐"));
 }

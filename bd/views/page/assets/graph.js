@@ -35,7 +35,7 @@ function graphNode({ bead, isCritical, x, y }, selected) {
   const style = { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
   const looks = `node ${STATE_TONES[bead.state]} ${isCritical ? "critical" : ""} ${bead.id === selected ? "selected" : ""}`;
   return beadAnchor(bead, { id: `node-${bead.id}`, class: looks, title: visible(bead.title), draggable: "false", style },
-    h("span", "top", h("span", "id", bead.id), h("span", "toned push", bead.status)), h("span", "title", nameOf(bead)), isCritical && h("span", "unseen", "on the critical path"));
+    h("span", "top", shortId(bead), h("span", "toned push", bead.status)), h("span", "title", nameOf(bead)), isCritical && h("span", "unseen", "on the critical path"));
 }
 
 function graphPlane({ nodes, wires, width, height }, zoom, selected) {

@@ -17,16 +17,15 @@ const NEEDS = {
   held: { name: "Held aside", tone: "plain", verb: "Preview" },
 };
 
-function needGist({ kind, who, at, gist, holds }) {
+function needGist({ kind, bead, who, at, gist }) {
   if (kind === "silent") return `${who} has not been heard from for ${span(source.now() - at)}`;
   if (kind === "stuck") return `${who} says that it is stuck`;
   if (kind === "held") return "They came with commits that are on none of the team's branches";
-  return kind === "gate" && !gist ? `${counted(holds?.length ?? 0, "bead")} held back` : gist;
+  return kind === "gate" ? `Waits for ${waitWords(bead.wait)}${gist ? `: ${gist}` : ""}` : gist;
 }
 
 function needTitle({ kind, bead, who, gist, holds }) {
-  if (kind === "gate") return holds ? `${holds[0].title} waits for ${waitWords(bead.wait)}` : bead.title;
-  return bead?.title ?? (kind === "held" ? `${gist} by ${who}` : who);
+  return (holds?.[0] ?? bead)?.title ?? (kind === "held" ? `${gist} by ${who}` : who);
 }
 
 const needDraftId = (need) => (REVIEW_KINDS.includes(need.kind) ? `review-${need.bead.id}` : `decide-${need.key}`);
@@ -62,6 +61,8 @@ function needDetails(need) {
   ];
 }
 
+const settledNote = ({ isSettled }) => isSettled && h("p", "note warn", "This was settled elsewhere while you were typing.");
+
 function needRow(need) {
   const { key, kind, bead, who, at } = need;
   const { name, tone, verb } = NEEDS[kind];
@@ -73,9 +74,9 @@ function needRow(need) {
   const isNamedAlready = ["silent", "stuck", "held"].includes(kind);
   return h("li", { id: `need-${key}`, class: `need ${kind}` },
     h("button", { id: `toggle-${key}`, class: "need-head", "aria-expanded": isOpen, onclick },
-      chip(name, tone), h("span", "need-words", h("strong", {}, needTitle(need)), !(isOpen && need.body) && h("span", "muted", worded(needGist(need)))),
+      chip(name, tone), h("span", "need-words", h("strong", {}, needTitle(need)), !(isOpen && need.body && kind !== "gate") && h("span", "muted", worded(needGist(need)))),
       h("span", "muted small when", !isNamedAlready && dotted(who, ago(at))), h("span", "verb", isOpen ? "Hide" : frame.writable ? verb : "Show")),
-    isOpen && h("div", "need-body", need.isSettled && h("p", "note warn", "This was settled elsewhere while you were typing."), needDetails(need),
+    isOpen && h("div", "need-body", settledNote(need), needDetails(need),
       bead && source.has(bead.id) && h("a", { id: `open-${key}`, href: beadAddress(bead.id), class: "small" }, `Open ${bead.id}`)));
 }
 
@@ -87,7 +88,7 @@ function withUnsent(needs) {
   needsShown.forEach((need, place) => {
     const draft = drafts.get(needDraftId(need));
     const isGone = !needs.some((other) => needDraftId(other) === needDraftId(need));
-    if (isGone && isTouched(draft) && chosen(need.key)) kept.splice(place, 0, { ...need, isSettled: !draft.isBusy });
+    if (isGone && isTouched(draft) && (chosen(need.key) || here().bead)) kept.splice(place, 0, { ...need, isSettled: !draft.isBusy });
   });
   return (needsShown = kept);
 }

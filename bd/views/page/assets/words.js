@@ -32,6 +32,7 @@ const chip = (words, tone = "plain") => h("span", `chip ${tone}`, words);
 const dot = (tone) => h("span", { class: `dot ${tone}`, "aria-hidden": true });
 const legendKey = (mark, words) => h("span", "key", h("span", mark), words);
 const priorityChip = ({ priority }) => chip(`P${priority}`, ["bad", "warn"][priority]);
+const shortId = ({ id }) => h("span", "id", h("bdi", {}, id));
 const statusChip = (bead) => chip(capital(bead.status), STATE_TONES[bead.state]);
 const evidenceChip = ([name, state]) => chip(`${EVIDENCE[state][0]} ${name}`, EVIDENCE[state][1]);
 
