@@ -78,6 +78,8 @@ class Board:
         self._news = News(open_tracker, lambda: self._server.should_exit)
 
     def serve(self, listener: socket.socket) -> None:
+        # asyncio does this only for sockets that it made. Without it a short answer can wait 40 ms for its second half.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._server.run([listener])
 
     async def _page(self, _: Request) -> Response:
@@ -134,4 +136,4 @@ def _arguments(body: bytes) -> dict[str, Any]:
 
 def _json(value: Json, status: int = 200) -> Response:
     """As ASCII, which any stored text can be written in."""
-    return Response(json.dumps(value, separators=(",", ":"), default=str), status, media_type="application/json")
+    return Response(json.dumps(value, separators=(",", ":")), status, media_type="application/json")
