@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import os
 import random
 import subprocess
 import sys
@@ -117,7 +118,9 @@ def play(root: Path, scene: Scene, seed: int, timeout: float) -> dict[str, Any]:
     graph, clones = prepare(root, env, scene, seed)
     (diary := root / "diary").touch()
     told = {"PYTHON": sys.executable, "WORK": str(scene.work), "GATE_SECONDS": str(scene.gate), "DIARY": str(diary)}
+    before = os.times()
     seconds, memory = drain(root, env | told, clones, scene.jobs, timeout)
+    processor = sum(os.times()[2:4]) - sum(before[2:4])  # of the children
     pages = map(str.split, diary.read_text().splitlines())
     jobs = [Job(bead, agent, float(began), float(ended)) for bead, agent, began, ended in pages]
     reports = [json.loads(Path(f"{clone}.json").read_text() or "{}") for clone in clones]
@@ -133,6 +136,7 @@ def play(root: Path, scene: Scene, seed: int, timeout: float) -> dict[str, Any]:
         "agents_busy_percent": round(100 * working / (slots * seconds), 1) if scene.work else None,
         # With one job nothing overlaps, so all the time that is not the agent's is bd's.
         "own_seconds_a_bead": round((seconds - working) / scene.beads, 2) if slots == 1 else None,
+        "cpu_seconds_a_bead": round(processor / scene.beads, 2),
         "runner_megabytes": round(memory / 1e6),
     }
     return scene._asdict() | {name: value for name, value in figures.items() if value} | {"problems": problems}

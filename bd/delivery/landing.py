@@ -24,6 +24,7 @@ from bd.workflow.scratch import Scratch, SetupFailed
 
 _MOST_RACES = 12
 OUTRACED = f"moved {_MOST_RACES} times while it was being checked; try again"
+WAY_OUT = "On its branch, commit, run"  # opens the last line of a failure
 _NAMED_FILES = 10
 
 
@@ -210,7 +211,7 @@ class Lander:
             if target.remote and target.may_push
             else f"git rebase {target.name}"
         )
-        return f"On its branch, commit, run `{update}`, {step}, and close it again."
+        return f"{WAY_OUT} `{update}`, {step}, and close it again."
 
     def _has_moved(self) -> bool:
         if (tip := self._target.newest()) == self._tip:

@@ -60,6 +60,8 @@ def report_lines(report: Report) -> Iterator[str]:
     parts = [f"{len(report.landed)} landed on {report.target}"]
     parts += [f"{len(entries)} {name}" for name, entries in counts.items() if entries]
     yield f"{', '.join(parts)}. Time: {clock(report.seconds)}. Cost: {_cost(report)}."
+    if report.landed and not report.local:
+        yield "`git pull` brings that into this checkout."
     if report.outcome == "capped" and report.stopped:
         yield f"Stopped, since {report.stopped.reason}."
 

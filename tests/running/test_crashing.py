@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import pty
 import signal
 import subprocess
 
@@ -77,14 +76,14 @@ def test_an_exit_status_decides_nothing_but_work_that_was_broken_off_does_not_la
     assert "signal 9" in report.why("t-killed") and "error_max_turns" in report.why("t-capped")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP], ids=["ctrl-c", "closed terminal"])
-def test_a_signal_leaves_no_agent_running_and_no_bead_held(crew, start, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"], ids=["ctrl-c", "closed terminal"])
+def test_a_signal_leaves_no_agent_running_and_no_bead_held(crew, start, name):
     crew.bead("a")
     run = start(HANG)
     agents = crew.pids("pids")
     assert [(one.id, one.attempt) for one in running.at_work(crew.clone.context())] == [("t-a", 1)]
 
-    run.send_signal(number)
+    run.send_signal(getattr(signal, name))
     result = finish(run)
 
     assert (result.code, result.json["outcome"]) == (130, "interrupted")
@@ -283,7 +282,7 @@ def test_a_hosts_events_are_read(tmp_path, host, events, code, trouble, cost):
 
 def test_a_terminal_gets_a_live_view(crew):
     crew.clone.create("[red]Plain[/red] \x1b[2J", "--id", "t-a")
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     script = crew.script(f"echo Pondering; await go; {WORK}")
     env = {"TERM": "xterm", "COLUMNS": "120"}
     run = crew.clone.spawn("run", "--command", script, "--timeout=2m", stdout=theirs, stderr=theirs, env=env)

@@ -5,9 +5,10 @@ import os
 import jsonschema
 import pytest
 
+from bd.agents import reservations
 from benchmarks import swarm
-from tests.delivery.scenes import push_to_main
-from tests.running.scenes import BREAK, WORK, says, wait_until
+from tests.delivery.scenes import push_to_main, shop
+from tests.running.scenes import BREAK, WORK, Crew, says, wait_until
 
 
 def test_a_plan_lands_in_order_and_its_epics_close(crew):
@@ -227,3 +228,44 @@ def test_a_small_swarm_takes_its_graph_to_a_green_main(tmp_path):
     (tmp_path / "judge").rename(tmp_path / "used")
     faults = swarm.faults_of_main(tmp_path, env, {"job-9": []})
     assert [fault[:14] for fault in faults] == ["job-9 landed 0", "main is red at"]
+
+
+@pytest.mark.long_run
+def test_the_next_agent_starts_while_gates_run_and_a_retry_waits_for_a_seat(crew):
+    for priority, name in enumerate("abc"):
+        crew.bead(name, "-p", str(priority))
+    count = 'mkdir "$D/in-$BEADS_BEAD"; ls -d "$D"/in-* | wc -l >> "$D/counts"; {}; rmdir "$D/in-$BEADS_BEAD"'
+    gate = f"until [ -e {crew.desk}/third ]; do sleep 0.05; done"
+    failed = (
+        'until bd reflect t-a --json | grep -q "nothing is not defined"; do sleep 0.2; done; sleep 1; touch "$D/seen"'
+    )
+    report = crew.run(
+        WORK,
+        *("-j", "2", "--timeout", "3m"),
+        env={"DURING_GATE": gate},
+        a=count.format(f"first && {BREAK} || {WORK}"),
+        b=count.format(f"await seen; {WORK}"),
+        c=count.format(f'touch "$D/third"; {failed}; {WORK}'),
+    )
+    assert (len(report["landed"]), len(crew.diary())) == (3, 4)
+    assert max((crew.desk / "counts").read_text().split()) == "2"
+
+
+@pytest.mark.long_run
+def test_where_work_goes_by_pull_request_what_depends_on_it_waits(world):
+    crew = Crew(world, shop(world, config="land.via: pr")[0])
+    crew.bead("a")
+    crew.bead("b", "--deps", "t-a")
+    env = crew.host("gh", 'case "$*" in *create*) echo https://example.com/pull/1;; *) echo "[]";; esac')
+    for report in (crew.run(env=env), crew.run(env=env)):
+        assert (report["ok"], report.ids("proposed"), report.ids("blocked")) == (True, ["t-a"], ["t-b"])
+    assert (crew.diary(), crew.on_main()) == (["t-a"], [])
+
+
+def test_what_is_reserved_for_a_bead_is_open_to_the_agent_that_a_run_gives_it_to(repo):
+    bead = repo.create("Add a part")
+    repo.bd("agent", "register", "--name", "planner", "--role", "planner")
+    repo.bd("agent", "reserve", "src", "--bead", bead, "--agent", "planner")
+    for given, count in ((bead, 0), ("t-other", 1)):
+        ctx = repo.context("worker", env={**os.environ, "BEADS_BEAD": given})
+        assert len(reservations.reserved_by_others(ctx, "src/a.py")) == count

@@ -6,7 +6,7 @@ import os
 
 from bd.api import finishing
 from bd.api.running.recording import Verdict
-from bd.api.running.state import Run
+from bd.api.running.state import AT_ONCE, Run
 from bd.delivery.running import branches, red_target
 from bd.delivery.running.brakes import Halt, Sign
 from bd.delivery.running.launching import Session
@@ -29,7 +29,6 @@ from bd.workflow.modes import modes
 from bd.workflow.proving import EvidenceMissing
 from bd.workflow.work import Work
 
-_AT_ONCE = 60  # seconds
 _SIGNALS = 128  # a shell adds this to the signal that ended a command
 
 
@@ -145,7 +144,7 @@ class Judge:
         ending = f"exited with {session.code} and " if session.code else ""
         said = f". It said: {told.error or told.said}" if told.error or told.said else ""
         reason = f"its agent {ending}changed nothing{said}"
-        if session.seconds < _AT_ONCE and not has_notes:
+        if session.seconds < AT_ONCE and not has_notes:
             self._suspect(bead, "crashed" if session.code else "idle", reason)
         return Verdict("failed", reason)
 
@@ -184,6 +183,7 @@ class Judge:
         if leak := self._leak(bead):
             return leak
         run.show(bead, "checking")
+        run.checking.add(bead.id)
         has_committed = False
         try:
             has_committed = branches.commit_all(git, one_line(bead.title))

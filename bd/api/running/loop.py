@@ -121,6 +121,8 @@ def _check_target(ctx: Context, target: Target, settings: Settings) -> list[str]
             hint = f'Run `bd gates detect`, or `bd gates set test "COMMAND"`, and put the config on {target}.'
             raise Refused("the project has no gates, so no agent's work can be proved", code="no_gates", hint=hint)
         notices.append("the project has no gates, so only the reviewer checks what lands")
+    elif rules.gates != ctx.config.gates:
+        notices.append(f"this checkout's gates differ from those on {target}, which are the ones that count")
     if target.may_push and consent.could_share(ctx) and not consent.is_shared(ctx):
         notices.append("claims stay in this clone, so a run elsewhere may do the same beads. `bd sync` shares them")
     if settings.max_cost and settings.jobs > 1:

@@ -86,6 +86,7 @@ class Stop(NamedTuple):
 class Report(NamedTuple):
     """`ok`: all that it took has landed, and nothing waits for a person.
 
+    `local`: no remote has what landed.
     `closed` needed no landing. `unfinished` were taken and given back, `blocked` cannot start, and `not_started`
     could have. `cost` is in dollars, and null unless every agent reported one; `known_cost` is what was reported.
     """
@@ -95,6 +96,7 @@ class Report(NamedTuple):
     stopped: Stop | None
     run: str
     target: str
+    local: bool
     landed: list[Entry]
     closed: list[Entry]
     proposed: list[Entry]

@@ -43,7 +43,7 @@ class Scheduler:
         self._ctx = ctx
         self._target = target
         self._backlog = backlog
-        self._pool = ThreadPoolExecutor(run.settings.jobs + 1)
+        self._pool = ThreadPoolExecutor(2 * run.settings.jobs + 1)
         self._jobs: dict[Future[Verdict | None], Bead] = {}
         self._reviews: set[str] = set()  # the jobs that are reviews
         self._landing: tuple[Future[Shipped], list[Bead]] | None = None
@@ -99,12 +99,14 @@ class Scheduler:
                 self._start_all()
                 if not self._futures() and not self._has_cause_to_wait():
                     return
+            had_room = self._has_room()
             report()
             if futures := self._futures():
                 wait(futures, _TICK, FIRST_COMPLETED)
             else:
                 time.sleep(_TICK)
-            has_news = self._collect() or bool((run.brakes.halt or run.brakes.cap) and not self._futures())
+            is_over = bool(run.brakes.halt or run.brakes.cap) and not self._futures()
+            has_news = self._collect() or is_over or (self._has_room() and not had_room)
 
     def _start_all(self) -> None:
         self._start_landing()
@@ -118,10 +120,13 @@ class Scheduler:
         return [*self._jobs.values(), *self._to_review, *self._to_land, *(self._landing[1] if self._landing else ())]
 
     def _has_room(self) -> bool:
-        """With one job, each bead starts from the one before, so that none can conflict."""
+        """With one job, each bead starts from the one before, so none can conflict. With more, checks hold none up."""
         jobs = self._run.settings.jobs
-        is_landing = jobs == 1 and bool(self._landing or self._to_land)
-        return len(self._jobs) < jobs and not is_landing and not self._run.brakes.are_on
+        if self._run.brakes.are_on:
+            return False
+        if jobs == 1:
+            return not (self._jobs or self._landing or self._to_land)
+        return len(self._jobs) - min(len(self._run.checking), jobs) < jobs
 
     @property
     def cap(self) -> str:
@@ -268,6 +273,7 @@ class Scheduler:
     def _after_job(self, bead: Bead, verdict: Verdict | None) -> None:
         was_review = bead.id in self._reviews
         self._reviews.discard(bead.id)
+        self._run.checking.discard(bead.id)
         self._run.activities.pop(bead.id, None)
         if verdict is None and was_review:
             self._to_review.append(bead)

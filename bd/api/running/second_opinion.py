@@ -22,7 +22,7 @@ def review(run: Run, bead: Bead) -> Verdict | None:
         shown = reviewing.request(ctx, bead.id)
         if not (path := worktree_of(ctx, bead.id)):
             return record(run, ctx, bead.id, Verdict("stalled", "it waits for review, and has no worktree here"))
-        with context_in(ctx, path) as there:
+        with run.seat(), context_in(ctx, path) as there:
             git, log = WorkingCopy(there).git, run.register.log_path(bead.id, ctx.actor)
             before = branches.edits(git)
             run.tell("reviewing", bead)

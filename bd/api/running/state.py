@@ -23,6 +23,8 @@ from bd.model.bead import Bead
 from bd.tracker.context import Context
 from bd.workflow.runner import Watch
 
+AT_ONCE = 60  # seconds, within which an agent that fails has hardly begun
+
 
 class Run:
     """A context serves one thread, so each thread opens its own. Only the main one talks to the front end."""
@@ -42,6 +44,8 @@ class Run:
         self.failed: Counter[str] = Counter()
         self.agent_seconds: list[float] = []
         self.lessons: list[Memory] = []
+        self.checking: set[str] = set()  # the beads whose agents are done, and whose gates are running
+        self._seats = threading.Semaphore(settings.jobs)
         self.green_tips: set[str] = set()
         self._workspace, self._clock = ctx.workspace, ctx.now
         self._env = {**ctx.env, processes.MARK: self.mark}
@@ -78,6 +82,13 @@ class Run:
         if self.stopping.is_set():
             raise KeyboardInterrupt
 
+    @contextlib.contextmanager
+    def seat(self) -> Iterator[None]:
+        """One for each agent. A retry may have to wait, since its seat was given away while its gates ran."""
+        with self._seats:
+            self.raise_if_stopping()
+            yield
+
     def launch(
         self,
         program: Program,
@@ -90,7 +101,8 @@ class Run:
     ) -> Session:
         task = Task(program, bead.id, prompt, log, variables, self.brakes.budget, is_wanted)
         session = self._launcher.run(task, there)
-        self.brakes.pay(0 if session.told.trouble and session.told.cost is None else session.told.cost)
+        was_turned_away = session.told.trouble and session.told.cost is None and session.seconds < AT_ONCE
+        self.brakes.pay(0 if was_turned_away else session.told.cost)
         self.agent_seconds.append(session.seconds)
         return session
 

@@ -44,6 +44,7 @@ def sum_up(
         stopped=stop,
         run=run.name,
         target=str(target),
+        local=not target.may_push,
         landed=lists["landed"],
         closed=lists["closed"],
         proposed=lists["proposed"],

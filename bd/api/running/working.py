@@ -9,6 +9,7 @@ from bd.api.running.judging import Judge
 from bd.api.running.recording import Verdict, record, set_aside
 from bd.api.running.results import Assignment
 from bd.api.running.state import Run
+from bd.delivery.landing import WAY_OUT
 from bd.delivery.running import branches
 from bd.delivery.running.brakes import Halt
 from bd.delivery.running.launching import Session
@@ -79,7 +80,6 @@ def _start(run: Run, ctx: Context, bead: Bead) -> Verdict | None:
     if not _is_ours_alone(run, ctx, bead.id):
         _release(ctx, bead.id)
         return None
-    run.attempts[bead.id] += 0
     for notice in started.notices:
         run.tell("warning", bead, f"{bead.id}: {notice}")
     with context_in(ctx, started.worktree["path"]) as there, kept_alive(there):
@@ -111,13 +111,20 @@ class _Job:
         self._git = WorkingCopy(there).git
         self._conflicts: list[str] = []
 
-    def do(self, *, is_resumed: bool) -> Verdict:
+    def do(self, *, is_resumed: bool) -> Verdict | None:
         run, ctx = self._run, self._ctx
         if is_resumed and (verdict := self._resume(ctx.beads.get(self._id))):
+            run.attempts[self._id] += 0
             return record(run, ctx, self._id, verdict)
         while True:
-            run.raise_if_stopping()
-            verdict, session = self._attempt(ctx.beads.get(self._id))
+            run.checking.discard(self._id)
+            with run.seat():
+                if run.brakes.are_on:
+                    _release(ctx, self._id)
+                    return None
+                commits = branches.commits_made(self._git)
+                session = self._attempt(ctx.beads.get(self._id))
+            verdict = self._verdict(session, commits)
             goes_on = not run.brakes.are_on and self._is_fit()
             verdict = record(run, ctx, self._id, verdict, session, keep=goes_on)
             if verdict.kind != "failed" or not _is_held(ctx, self._id):
@@ -145,7 +152,7 @@ class _Job:
             return Verdict("aside", error.message)
         return None
 
-    def _attempt(self, bead: Bead) -> tuple[Verdict, Session]:
+    def _attempt(self, bead: Bead) -> Session:
         run, ctx, settings = self._run, self._ctx, self._run.settings
         number = run.failures(bead) + 1
         prompt = run.prompts.work(self._assignment(bead, number))
@@ -157,17 +164,19 @@ class _Job:
         run.attempts[bead.id] += 1
         run.tell("started", bead, f"attempt {number} of {settings.attempts}")
         run.show(bead, f"attempt {number}", log)
-        commits = branches.commits_made(self._git)
         variables = {"BEADS_ATTEMPT": str(number), "BEADS_SLOT": str(self._slot)}
-        session = run.launch(settings.agent, self._there, bead, prompt, log, variables, self._is_wanted)
+        return run.launch(settings.agent, self._there, bead, prompt, log, variables, self._is_wanted)
+
+    def _verdict(self, session: Session, commits_before: set[str]) -> Verdict:
+        run = self._run
         if strays := run.strays():
             run.tell("warning", None, strays)
-        verdict = self._judge().attempt(bead.id, session, commits, self._conflicts)
+        verdict = self._judge().attempt(self._id, session, commits_before, self._conflicts)
         if strays and verdict.kind == "failed":
             verdict = verdict._replace(reason=f"{verdict.reason}\n{strays}. Work only in the bead's worktree")
         elif verdict.kind == "closed":
             run.brakes.succeeded()
-        return verdict, session
+        return verdict
 
     def _is_wanted(self) -> bool:
         """Not once it has been taken over, since no bead has two agents."""
@@ -188,7 +197,7 @@ class _Job:
             attempts=run.settings.attempts,
             seconds=run.settings.timeout,
             slot=self._slot,
-            last_failure=next(reversed(failures(bead, ever=True)), ""),
+            last_failure=next(reversed(failures(bead, ever=True)), "").partition(f"\n{WAY_OUT}")[0],  # the run took it
             last_words=next((one.said for one in reversed(attempts_of(bead)) if one.said), ""),
             conflicts=branches.with_markers(self._git, self._conflicts),
             lessons=[lesson for lesson in lessons if lesson.key not in shown],

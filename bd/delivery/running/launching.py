@@ -17,7 +17,7 @@ from bd.delivery.running.register import Register
 from bd.delivery.running.settings import Program
 from bd.tracker.context import Context
 
-_OUR_VARIABLES = ("BEADS_DIR", "BEADS_DB", "BD_DB", "BD_ACTOR", "BD_JSON", "BEADS_SESSION", "OLDPWD")
+_OUR_VARIABLES = ("BEADS_DIR", "BEADS_DB", "BD_DB", "BD_ACTOR", "BD_JSON", "BEADS_SESSION", "BD_SESSION", "OLDPWD")
 _POLL = 0.1
 _BETWEEN_CHECKS = 5.0
 
