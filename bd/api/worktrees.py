@@ -14,7 +14,7 @@ from bd.delivery.tidying import Tidied as Tidied
 from bd.delivery.tidying import Tidier
 from bd.delivery.worktrees import Made, Opened, context_in, made_here
 from bd.errors import AlreadyClaimed, InvalidInput, NotFound, Refused
-from bd.git.repository import exclude_locally
+from bd.git.repository import exclude_locally, stop_excluding
 from bd.git.run import GitError, complaint
 from bd.git.worktrees import Worktree, commit_of, list_worktrees
 from bd.model.bead import Bead
@@ -231,6 +231,8 @@ def remove(ctx: Context, name: str, *, force: bool = False) -> Tidied:
         raise Refused(
             f"{done.path} is kept, since {done.kept}", code="worktree_in_use", hint=hint or "See `bd worktree list`."
         )
+    if checkout := ctx.workspace.checkout:  # or a folder of that name would stay hidden from git
+        stop_excluding(checkout, f"/{target.git.relative(done.path)}/")
     return done
 
 

@@ -182,6 +182,16 @@ def remove_dependency(ctx: Context, bead_id: str, depends_on: str) -> tuple[str,
         return stage_removal(tx, bead_id, depends_on)
 
 
+def unrelate(ctx: Context, bead_id: str, other_id: str) -> tuple[str, str]:
+    """Remove the `relates-to` edges between the two, and no other."""
+    with transaction(ctx) as tx:
+        one, other = tx.beads.get(bead_id), tx.beads.get(other_id)
+        for source, target in ((one, other), (other, one)):
+            if any((edge["depends_on_id"], edge["type"]) == (target.id, "relates-to") for edge in source.edges):
+                tx.change.unlink(source.id, target=target.id, kind="relates-to")
+    return one.id, other.id
+
+
 def dangling_edges(ctx: Context, *, remove: bool = False) -> list[Edge]:
     """Dependencies on beads that do not exist."""
     from bd.tracker.links import dangling

@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from bd.cli.declaring import Command, Group, Parameter
-from bd.cli.unsupported import unsupported_flag
+from bd.cli.unsupported import unsupported_flag, unsupported_subcommand
 from bd.errors import BdError, InvalidInput
 from bd.text.display import one_line
 
@@ -79,7 +79,11 @@ def read(
         found = built.make_context(path, [*line, "--", *words] if words else line, help_option_names=[]).params
     except click.ClickException as error:
         usage = InvalidInput(error.format_message(), code="usage", hint=f"See `{path} --help`.")
-        raise (isinstance(error, click.NoSuchOption) and unsupported_flag(error.option_name)) or usage from None
+        # Upstream has subcommands where bd has a plain command, as in `bd audit record`.
+        refusal = unsupported_subcommand(path, words[0]) if words else None
+        raise (
+            refusal or (isinstance(error, click.NoSuchOption) and unsupported_flag(error.option_name)) or usage
+        ) from None
     values = (found[parameter.name or ""] for parameter in built.params)
     return {
         one: list(value) if isinstance(value, tuple) else [] if value is None else [value]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bd.doctor import graph_checks, log_checks, setup_checks, snapshot_checks, storage_checks, work_checks
+from bd.doctor import graph_checks, habit_checks, log_checks, setup_checks, snapshot_checks, storage_checks, work_checks
 from bd.doctor.report import Check, Finding, Report
 from bd.errors import BdError, InvalidFile, InvalidInput
 from bd.ledger.lock import LockTimeout, long_lock
@@ -59,6 +59,9 @@ def _checks(progress: Progress | None) -> list[tuple[str, str, Examination]]:
         ("Ignore rules", "Sharing", setup_checks.check_ignored),
         ("Unshared events", "Sharing", setup_checks.check_unshared),
         ("Upstream database", "Leftovers", setup_checks.check_leftovers),
+        ("Upstream hooks", "Leftovers", habit_checks.check_hooks),
+        ("Sections", "Conventions", habit_checks.check_sections),
+        ("Orphans", "Conventions", habit_checks.check_orphans),
         ("Finished epics", "Conventions", work_checks.check_finished_epics),
         ("Stale beads", "Conventions", work_checks.check_stale),
     ]

@@ -72,6 +72,15 @@ def exclude_locally(checkout: Checkout, pattern: str) -> None:
     add_lines(path, [pattern])
 
 
+def stop_excluding(checkout: Checkout, pattern: str) -> None:
+    path = os.path.join(checkout.common_dir, "info", "exclude")
+    if os.path.exists(path):
+        with open(path, "rb") as file:
+            lines = file.readlines()
+        if len(kept := [line for line in lines if line.strip() != os.fsencode(pattern)]) < len(lines):
+            write_atomically(path, b"".join(kept))
+
+
 def add_lines(path: str, lines: list[str]) -> None:
     """Append to one of git's pattern files the lines that it lacks."""
     try:

@@ -23,3 +23,10 @@ def is_kept_in_dolt(beads_dir: str) -> bool:
     metadata = upstream_metadata(beads_dir)
     has_database = any(os.path.isdir(os.path.join(beads_dir, name)) for name in ("embeddeddolt", "dolt"))
     return has_database or "dolt" in (metadata.get("backend"), metadata.get("database"))
+
+
+def event_hooks(beads_dir: str) -> list[str]:
+    """The scripts that upstream runs after a change. Git's hooks can be in the same folder."""
+    folder = os.path.join(beads_dir, "hooks")
+    names = ("on_create", "on_update", "on_close") if os.path.isdir(folder) else ()
+    return [f"hooks/{name}" for name in names if os.path.isfile(os.path.join(folder, name))]

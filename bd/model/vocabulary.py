@@ -46,3 +46,4 @@ HANDOFF_NOTE = "handoff"
 
 # Classic beads keeps an agent's record as a task with this label.
 AGENT_LABEL = "gt:agent"
+SLOT_LABEL = "gt:slot"  # of the bead that stands for the merge slot

@@ -66,7 +66,7 @@ class Registry:
                 self._indexes[name] = file["index"]
                 self._found[name] = Skill(
                     name, file["description"], path, source, file["body"], file["after"], file["requires"]
-                )
+                )._replace(is_for_users=file.get("is_for_users", False))
 
     def _add_lessons(self, name: str, path: str) -> None:
         if name not in self._found:
@@ -94,7 +94,7 @@ class Registry:
 
     def match(self, text: str, limit: int = 3, *, shipped: bool = False) -> list[Skill]:
         """The skills that describe `text`, best first. Shipped ones arrive by chain, so they count only if asked."""
-        pool = self.all() if shipped else [skill for skill in self._found.values() if skill.source != "shipped"]
+        pool = self.all() if shipped else [*filter(_may_be_offered, self._found.values())]
         skills = [skill for skill in pool if skill.name != _ALWAYS_LOADED]
         if not skills:
             return []
@@ -103,3 +103,7 @@ class Registry:
         request = read_request(text[:_MATCHED_CHARACTERS])
         scores = {skill.name: fit(request, self._indexes[skill.name]) for skill in skills}
         return sorted((skill for skill in skills if scores[skill.name]), key=lambda skill: -scores[skill.name])[:limit]
+
+
+def _may_be_offered(skill: Skill) -> bool:
+    return skill.source != "shipped" and not skill.is_for_users

@@ -26,6 +26,7 @@ class Skill(NamedTuple):
     after: list[str]  # runs later than these, when they are in the same chain
     requires: list[str]  # the same, and brings them into the chain
     lessons: str = ""
+    is_for_users: bool = False  # its author has said that no model is to choose it
 
     def text(self, form: Form = "full") -> str:
         """What an agent is handed. Lessons stay in the summary, since they are what it cannot already know."""

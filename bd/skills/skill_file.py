@@ -60,6 +60,7 @@ class _Header(_Lenient):
     name: str = ""
     description: str = Field(min_length=1)
     metadata: _Metadata = _Metadata()
+    disable_model_invocation: Any = None
 
 
 def read_skill(path: str) -> Json:
@@ -70,7 +71,7 @@ def read_skill(path: str) -> Json:
     try:
         data = parse_yaml(front, path)
     except InvalidFile:
-        data = parse_yaml(_quote_free_text(front), path)
+        data = parse_yaml(quote_free_text(front), path)
     if isinstance(data, dict) and isinstance(metadata := data.get("metadata"), dict):
         # Other tools keep a mapping under `requires`, for programs and variables.
         data["metadata"] = {key: item for key, item in metadata.items() if not isinstance(item, dict)}
@@ -84,11 +85,12 @@ def read_skill(path: str) -> Json:
         "body": body.strip(),
         "after": header.metadata.after,
         "requires": header.metadata.requires,
+        "is_for_users": str(header.disable_model_invocation).lower() in ("true", "yes", "on", "1"),
         "index": index(name, description),
     }
 
 
-def _quote_free_text(front: str) -> str:
+def quote_free_text(front: str) -> str:
     """`description: Use when: ...` and `argument-hint: [a] [b]` are not YAML, but are common and hosts take them."""
     return re.sub(
         r"(?im)^((?:description|argument-hint|when_to_use): +)([^\s\"'|>].*)$",

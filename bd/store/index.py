@@ -13,7 +13,7 @@ from bd.text.files import patiently, touch
 from bd.version import __version__
 
 # Raise this when the schema or the fold changes within a release.
-REVISION = 12
+REVISION = 13
 # Each release has its own file, so that two of them on one machine do not keep rebuilding each other's.
 FILE_NAME = f"index-{__version__}-{REVISION}.sqlite3"
 _LOG_BYTES = 1024 * 1024

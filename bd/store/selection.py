@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from bd.errors import InvalidInput, NotFound
 from bd.model import values
 from bd.model.bead import Bead, Page
-from bd.model.vocabulary import AGENT_LABEL, NOT_WORK_TYPES, PARENT
+from bd.model.vocabulary import AGENT_LABEL, NOT_WORK_TYPES, PARENT, SLOT_LABEL
 from bd.store.beads import CHILD_IDS, HAS_PARENT, Beads, children_of
 from bd.store.index import IN_LIST, TALLIED, sql_list
 from bd.text.times import HOUR, parse_when
@@ -282,9 +282,9 @@ class Selection:
             asked = [label for name in ("labels", "labels_any") for label in values.listed(self._filters.get(name, ()))]
             hidden = tuple(kind for kind in NOT_WORK_TYPES if kind != "agent" or AGENT_LABEL not in asked)
             self.where(f"b.type NOT IN {sql_list(hidden)}")
-            agents = self.source.replica.rows("SELECT bead FROM labels WHERE label = ?", (AGENT_LABEL,))
-            if agents and AGENT_LABEL not in asked:
-                self.where(f"b.id NOT {IN_LIST}", json.dumps([row[0] for row in agents]))
+            marks = json.dumps([label for label in (AGENT_LABEL, SLOT_LABEL) if label not in asked])
+            if marked := self.source.replica.rows(f"SELECT bead FROM labels WHERE label {IN_LIST}", (marks,)):
+                self.where(f"b.id NOT {IN_LIST}", json.dumps([row[0] for row in marked]))
         if not deferred:
             self.where("(b.defer IS NULL OR b.defer <= ?)", now)
             self.where("(b.hidden_until IS NULL OR b.hidden_until <= ?)", now)

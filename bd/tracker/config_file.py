@@ -23,7 +23,7 @@ from bd.text.files import read_text, write_atomically
 from bd.text.jsonl import Json
 
 _HINT = "Correct the file; docs/configuration.md lists the keys."
-_UNDECLARED = ("prefix", "dolt.warn_stale", "git.author", "git.no_gpg_sign", "worktree.folder")
+_UNDECLARED = ("prefix", "dolt.warn_stale", "hooks.warn", "git.author", "git.no_gpg_sign", "worktree.folder")
 
 
 def _listed(value: object) -> object:

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from bd.errors import Refused
-from bd.interop.backend import is_kept_in_dolt
+from bd.interop.backend import event_hooks, is_kept_in_dolt
 from bd.text.display import counted
 
 if TYPE_CHECKING:
@@ -45,10 +45,20 @@ def warnings(ctx: Context) -> list[str]:
         found.append(f"some events are in format {version}. They are kept and passed on; upgrade bd to see them")
     if stale := stale_export(ctx):
         found.append(stale)
-    found += filter(None, (_held_aside(ctx), _journal_damage(ctx), _git_refusal(ctx)))
+    found += filter(None, (unrun_hooks(ctx), _held_aside(ctx), _journal_damage(ctx), _git_refusal(ctx)))
     if _may_be_unfetched(ctx):
         found.append("this clone has not fetched the shared beads, if there are any; `bd sync --no-push` does")
     return found + notices(ctx)
+
+
+def unrun_hooks(ctx: Context) -> str | None:
+    """A script that comes with a checkout must not run unasked, and whoever relies on one must hear of that."""
+    if not (hooks := event_hooks(ctx.workspace.beads_dir)) or not ctx.config.flag("hooks.warn", default=True):
+        return None
+    return (
+        f"upstream's scripts in .beads do not run here: {', '.join(hooks)}. Call them from your own script,"
+        " and end this warning with `bd config set hooks.warn false`"
+    )
 
 
 def _held_aside(ctx: Context) -> str | None:

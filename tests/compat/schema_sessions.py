@@ -268,6 +268,30 @@ gate show {last}
 gate add-waiter {last} amber
 gate check
 gate resolve {last}
+create A --id t-b
+dep relate t-a t-b
+dep unrelate t-a t-b
+duplicates --auto-merge
+set-state t-a review=done
+set-state t-a review=done
+state t-a review
+state list t-a
+kv set k v
+kv get k
+kv list
+kv clear k
+merge-slot check
+merge-slot create
+merge-slot acquire
+!merge-slot acquire --wait
+merge-slot release
+create Named --id t-named
+orphans
+bootstrap
+context
+ping
+types
+statuses
 """
 
 PLANS = """

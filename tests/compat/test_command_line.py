@@ -102,7 +102,7 @@ def test_long_text_comes_back_unchanged_from_a_file_and_from_stdin(world, words,
 
 
 def test_what_is_not_supported_says_so_and_names_a_way_that_exists(repo):
-    commands = "sql vc branch diff backup bootstrap federation repo cook merge-slot ship mail"
+    commands = "sql vc branch diff backup purge prune rename todo batch federation repo cook ship mail"
     commands += " compact gc flatten jira linear github gitlab ado notion edit create-form"
     flags = "--global list,init --server-host h,list --repo x,ready --mol x,ready --gated,show x --as-of y,list --watch"
     for words in (

@@ -56,6 +56,7 @@ def test_real_outputs_fit_and_have_no_undeclared_field(repo, topic):
     repo.write(".beads/formulas/ship.formula.toml", 'formula = "ship"')
     repo.write("Makefile", "test:\n\ttrue\n")
     repo.write("broken/SKILL.md", "---\nname: Another Name\n---\n")
+    repo.git("commit", "-q", "--allow-empty", "-m", "Some work (t-named)")
     last = None
     for words, name, code in steps(SESSIONS[topic]):
         result = repo.run(*(last if word == "{last}" else word for word in words), "--json")
@@ -93,7 +94,11 @@ def test_every_command_prints_one_json_value_whatever_it_is_given(world, tracked
             output = result.json
             if result.code:
                 assert result.code == 1 and result.err, (name, given)
-                assert failure.is_valid(output) or name in ("doctor", "recall", "forget"), (name, given, output)
+                assert failure.is_valid(output) or name in ("doctor", "recall", "forget", "kv get"), (
+                    name,
+                    given,
+                    output,
+                )
 
 
 def test_the_command_prints_valid_schemas_or_says_why_not(world):

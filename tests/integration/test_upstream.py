@@ -2,10 +2,14 @@
 
 import os
 import random
+import re
 import time
 
 import pytest
 
+from bd.cli import table
+from bd.cli.declaring import Group
+from bd.cli.unsupported import unsupported_command, unsupported_subcommand
 from tests.compat.upstream import LIVE, jsonl, parse, record
 from tests.integration.upstream_programs import VARIABLES, Upstream
 
@@ -254,3 +258,20 @@ def test_random_rounds_keep_every_edit_of_both_sides(team, program, seed):
         assert facts(ours) == expected
         assert [lines[bead]["title"] for bead in beads] == [expected[bead]["title"] for bead in beads]
     team.assert_a_fresh_clone_agrees()
+
+
+def test_each_of_their_commands_works_here_or_names_another(world, program, upstream):
+    theirs = upstream(world.repository())
+
+    def listed(*words):
+        text = theirs.run(*words, "--help").partition("Usage:")[2]
+        return set(re.findall(r"(?m)^  ([a-z][a-z-]+) +[A-Z]", text)) - {"help"}
+
+    unknown = []
+    for name in listed():
+        if not (ours := table.load(name)):
+            unknown += [] if unsupported_command(name) else [name]
+        elif isinstance(ours, Group) and name != "dolt":
+            missing = listed(name) - ours.commands.keys()
+            unknown += [f"{name} {word}" for word in missing if not unsupported_subcommand(f"bd {name}", word)]
+    assert len(listed()) > 30 and unknown == []

@@ -56,6 +56,12 @@ class Related(TypedDict):
     related: Literal[True]
 
 
+class Unrelated(TypedDict):
+    id1: str
+    id2: str
+    unrelated: Literal[True]
+
+
 def dependency_json(edge: tuple[str, str, str]) -> Dependency:
     return {"issue_id": edge[0], "depends_on_id": edge[1], "type": edge[2]}
 
@@ -136,6 +142,14 @@ def relate(app: App, bead_id: str, other: str) -> Related:
     edges = writing.add_dependencies(app.ctx, [(bead_id, other, "relates-to"), (other, bead_id, "relates-to")])
     _confirm(app, edges)
     return {"id1": edges[0][0], "id2": edges[0][1], "related": True}
+
+
+@command.add("unrelate", bead_argument(), bead_argument("other"), hidden=True)
+def unrelate(app: App, bead_id: str, other: str) -> Unrelated:
+    """Undo `bd dep relate`."""
+    first, second = writing.unrelate(app.ctx, bead_id, other)
+    app.confirm(f"✓ {first} and {second} are no longer related")
+    return {"id1": first, "id2": second, "unrelated": True}
 
 
 @command.add(

@@ -22,10 +22,18 @@ if TYPE_CHECKING:
     switch("--skip-damaged", help="Name the lines that cannot be read, and import the others."),
     switch("--preview", help="Show what the events held aside would do; or those of the git revision FILE."),
     switch("--accept", help="Take those events in."),
-    *ignored("--force", "--no-git-history", "--orphan-handling=", "--rename-on-import", "--resolve-collisions"),
+    option("--orphan-handling", hidden=True),
+    *ignored("--force", "--no-git-history", "--rename-on-import", "--resolve-collisions"),
 )
 def command(
-    app: App, /, file: str | None, named: str | None, preview: bool, accept: bool, **how: bool
+    app: App,
+    /,
+    file: str | None,
+    named: str | None,
+    preview: bool,
+    accept: bool,
+    orphan_handling: str | None,
+    **how: bool,
 ) -> ImportReport | Incoming:
     """Import a beads export, or the JSON of `gh issue list`.
 
@@ -33,6 +41,8 @@ def command(
     """
     if file and named and file != named:
         raise InvalidInput("two files were given", code="usage", hint="Import one at a time.")
+    if orphan_handling in ("strict", "skip"):
+        app.warn(f"--orphan-handling {orphan_handling} does nothing: a child is kept, and its missing parent is named")
     path = file or named
     if preview or accept:
         found = exchange.incoming(app.open_tracker(), path, accept=accept and not (preview or how["dry_run"]))

@@ -30,15 +30,21 @@ class Synced(TypedDict, total=False):
 
 @declare(
     switch("--status", "--dry-run", "status", help="Say what is unshared, without using the network."),
+    switch("--check", hidden=True),
     switch("--no-push", help="Only receive."),
     switch("--no-pull", help="Receive only if the push needs it."),
     switch("--flush-only", help="Only write issues.jsonl, for teammates on upstream beads."),
     switch("--import-only", "--import", "import_only", help="Only read issues.jsonl."),
-    *ignored("--from-main", "--squash", "--merge", "--check", "--force", "--full", "--resolve", "--ours", "--theirs"),
+    *ignored("--from-main", "--squash", "--merge", "--force", "--full", "--resolve", "--ours", "--theirs"),
     *ignored("--manual", "--rename-on-import", "--no-git-history", "--accept-rebase", "-m/--message=", "--set-mode="),
 )
-def command(app: App, status: bool, no_push: bool, no_pull: bool, flush_only: bool, import_only: bool) -> Synced:
+def command(
+    app: App, status: bool, check: bool, no_push: bool, no_pull: bool, flush_only: bool, import_only: bool
+) -> Synced:
     """Exchange beads with the git remote. Your code and branches are not touched."""
+    if check:
+        app.warn("--check only says what is unshared. `bd doctor` checks the data")
+        status = True
     if flush_only and not status:
         return _flush(app)
     if import_only:

@@ -20,11 +20,16 @@ from bd.skills.architect.architectures import (
     SELECTION,
     architecture_of,
 )
+from bd.skills.skill_file import quote_free_text
 from bd.text.documents import fold_key, line_of, parse_yaml, split_front_matter
 from bd.text.files import decode, read_bytes
 
 _LONGEST = {"name": LONGEST_NAME, "description": LONGEST_DESCRIPTION, "compatibility": 500}
 _KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+_CLAUDE_KEYS = (
+    *("argument-hint", "arguments", "when_to_use", "disable-model-invocation", "user-invocable", "disallowed-tools"),
+    *("model", "effort", "context", "agent", "hooks", "paths", "shell"),
+)
 _ADVISED_LINES = 500
 
 
@@ -57,17 +62,19 @@ def check_skill_file(path: Path) -> Iterator[Finding]:
     elif not data.startswith(b"---"):
         cause = "is saved as UTF-16 or with a byte-order mark, which hides the front matter from some hosts"
         yield error(path, cause, "Save it as plain UTF-8.", 1)
+    for_claude = ".claude" in Path(os.path.abspath(path)).parts[-5:-2]  # there, only Claude Code has to read it
     try:
-        header = parse_yaml(front, str(path)) or {}
+        header = parse_yaml(front := quote_free_text(front) if for_claude else front, str(path)) or {}
     except InvalidFile as fault:
         yield error(path, fault.cause, "Correct the YAML; quote a value that contains `: `.", fault.line)
         return
     if not isinstance(header, dict):
         yield error(path, "the front matter is not a mapping", "Write `key: value` lines.", 2)
         return
-    for key, cause, fix in (*_key_faults(header), *_mismatches(header, path.parent)):
+    for key, cause, fix in (*_key_faults(header, for_claude=for_claude), *_mismatches(header, path.parent)):
         yield error(path, cause, fix, line_of(front, [key]))
-    yield from _unportable_yaml(front, path)
+    if not for_claude:
+        yield from _unportable_yaml(front, path)
     yield from _dead_links(body, path, first_line=text.count("\n", 0, len(text) - len(body)) + 1)
     if not body.strip():
         yield warning(path, "has no instructions", "Write the steps below the front matter.")
@@ -76,10 +83,18 @@ def check_skill_file(path: Path) -> Iterator[Finding]:
         yield warning(path, cause, "Move detail to files under references/.")
 
 
-def _key_faults(header: dict[Any, Any]) -> Iterator[tuple[str, str, str]]:
-    spellings = {fold_key(key): key for key in _KEYS}
+def _key_faults(header: dict[Any, Any], *, for_claude: bool) -> Iterator[tuple[str, str, str]]:
+    spellings = {fold_key(key): key for key in (*_KEYS, *_CLAUDE_KEYS)}
     for key, value in header.items():
-        if key not in _KEYS:
+        if for_claude and (key in _CLAUDE_KEYS or (key == "allowed-tools" and isinstance(value, list))):
+            continue
+        if key in _CLAUDE_KEYS:  # under `metadata` it would silently lose its effect
+            yield (
+                key,
+                f"`{key}` is not a key of the format",
+                "Only Claude Code reads it: keep the skill in .claude/skills.",
+            )
+        elif key not in _KEYS:
             meant = spellings.get(fold_key(key))
             fix = f"Write `{meant}`." if meant else "Move it under `metadata`."
             yield key, f"`{key}` is not a key of the format", fix
@@ -92,7 +107,7 @@ def _key_faults(header: dict[Any, Any]) -> Iterator[tuple[str, str, str]]:
         elif key in _LONGEST and len(str(value)) > _LONGEST[key]:
             yield key, f"`{key}` has {len(str(value)):,} characters", f"Shorten it to {_LONGEST[key]:,}."
     given = {fold_key(key) for key, value in header.items() if value is not None and str(value).strip()}
-    for key in ("name", "description"):
+    for key in ("description",) if for_claude else ("name", "description"):  # Claude Code uses the folder's name
         if key not in given:
             yield key, f"`{key}` is missing or empty", "Add it to the front matter."
 
