@@ -28,17 +28,32 @@ from bd.workflow.scratch import Scratch, SetupFailed, scratch_copy
 
 _SHOWN_LINES = 8
 _INTERPRETER = re.compile(r"(.*/)?(python[\d.]*|node|sh|bash|ruby|php|perl|tsx)(\.exe)?")
+_LOAD_FAILURE = re.compile(r"\w+error\b|\d+ errors?\b|error:", re.IGNORECASE)  # there are tests, and they cannot load
 _SETUP_HINT = "set `setup` in .beads/config.yaml, or list the ignored files that it needs under `worktree.copy`"
 
 
 def try_gates(ctx: Context, gates: Mapping[str, Gate], watch: Watch | None) -> dict[str, CheckedGate]:
     try:
-        with scratch_copy(ctx, watch=watch) as scratch:
-            return {name: _Trial(ctx, scratch, name, gate, watch).result() for name, gate in gates.items()}
+        with scratch_copy(ctx, set_up=False, watch=watch) as scratch:
+            of_setup = _set_up(scratch)
+            tried = [_Trial(ctx, scratch, name, gate, watch).result() for name, gate in gates.items()]
+            return {gate.name: gate._replace(problems=[*of_setup, *gate.problems]) for gate in tried}
     except SetupFailed as failure:
         detail = f"cannot run in a fresh copy: {failure.cause}"
         problem = Problem("not_fresh", detail, "correct `setup` in .beads/config.yaml", _last_lines(failure.run))
         return {name: CheckedGate(name, redact(gate.run or ""), [problem], [], []) for name, gate in gates.items()}
+
+
+def _set_up(scratch: Scratch) -> list[Problem]:
+    before = fingerprint(scratch.git)
+    scratch.set_up()
+    left = {path for path in fingerprint(scratch.git).changed_from(before) if "__pycache__" not in path}
+    return [_leaving("`setup` leaves", left)] if left else []
+
+
+def _leaving(subject: str, paths: set[str]) -> Problem:
+    detail = f"{subject} {_some(paths)} behind, which would land with each bead's code"
+    return Problem("leaves_files", detail, "have git ignore what it writes, or commit it")
 
 
 def _last_lines(run: GateRun) -> str:
@@ -80,7 +95,7 @@ class _Trial:
     def result(self) -> CheckedGate:
         run = self._run_in_copy("in a fresh copy")
         left = set(self._left)  # what only a failing run leaves never lands
-        if run.tests == 0:
+        if run.tests == 0 and (run.status == "pass" or not _LOAD_FAILURE.search(run.tail)):
             problems = [Problem("no_tests", "runs no tests", "add a test, or correct the command", _last_lines(run))]
         else:
             problems = self._plant_faults() if run.status == "pass" else [self._why_red(run)]
@@ -88,8 +103,7 @@ class _Trial:
             detail = f"rewrites {_some(self._rewritten)}"
             problems.append(Problem("rewrites_files", detail, "use a command that only checks"))
         if left and run.status == "pass":
-            detail = f"leaves {_some(left)} behind, which would land with each bead's code"
-            problems.append(Problem("leaves_files", detail, "have git ignore what it writes, or commit it"))
+            problems.append(_leaving("leaves", left))
         return CheckedGate(self._name, run.command, problems, self._caught, self._missed)
 
     def _run(self, git: Git, directory: str, label: str) -> tuple[GateRun, list[str]]:
@@ -114,6 +128,8 @@ class _Trial:
         red = Problem("red", f"is red: it {_outcome(run)}", "mend the code or the command", _last_lines(run))
         if run.status == "timeout":
             return red._replace(hint="see that it does not watch or wait, or raise its timeout")
+        if run.status == "error":
+            red = red._replace(hint="install its program, or correct the command")
         if self._rewritten or any(next(programs.flaws(step, self._name), None) for step in self._steps):
             return red._replace(detail=f"{red.detail} in a fresh copy", hint=f"{red.hint}; or {_SETUP_HINT}")
         here, _ = self._run(self._own.git, self._own.directory, "here")

@@ -67,8 +67,18 @@ def test_a_gate_that_leaves_unignored_files_is_named_until_git_ignores_them(repo
     code, gates = check(repo, {"state.txt": "ok"}, test=gate)
     assert (code, problems(gates)) == (1, {"test": ["leaves_files"]})
     assert gates["test"]["problems"][0]["detail"].startswith("leaves report.txt behind")
-    code, gates = check(repo, {".gitignore": "report.txt\n"}, test=gate)
+    code, gates = check(repo, {".gitignore": "report.txt\n"}, setup="touch packages", test=gate)
+    assert gates["test"]["problems"][0]["detail"].startswith("`setup` leaves packages behind")
+    code, gates = check(repo, {".gitignore": "report.txt\npackages\n"}, setup="touch packages", test=gate)
     assert (code, problems(gates)) == (0, {})
+
+
+def test_tests_that_cannot_load_are_not_taken_for_none(repo):
+    files = {".gitignore": "calc.py\n", **CALC, "test_broken.py": "import absent\n"}
+    gates = {"test": f"{PYTEST} test_calc.py", "broken": f"{PYTEST} test_broken.py", "lint": "no-such-linter"}
+    _, gates = check(repo, files, **gates)
+    assert problems(gates) == {"test": ["not_fresh"], "broken": ["red"], "lint": ["red"]}
+    assert gates["lint"]["problems"][0]["hint"] == "install its program, or correct the command"
 
 
 def test_setup_readies_the_copy_and_its_failure_is_reported(repo):
