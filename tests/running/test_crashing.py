@@ -158,6 +158,21 @@ def test_a_slow_agent_keeps_its_claim_and_a_run_in_another_clone_waits_for_its_l
 
 
 @pytest.mark.long_run
+def test_a_bead_that_a_landing_sent_back_goes_on_from_its_branch_in_another_clone(crew):
+    crew.bead("a")
+    rival = crew.world.clone(crew.world.remote, "rival")
+    rival.write("src/both.py", "def theirs\n")
+    rival.commit()
+    script = f"{WORK}; echo 'def ours' > src/both.py; git -C {rival.path} push -q"
+    assert crew.run(script, "--max-cost", "1").ids("unfinished") == ["t-a"]
+
+    other = Crew(crew.world, crew.world.clone(crew.world.remote, "other"))
+    assert other.run('sed -i.made "/^[<=>]/d" src/both.py').ids("landed") == ["t-a"]
+    assert crew.on_main() == ["both", "t-a"]
+    assert "git pull" not in crew.prompt("t-a", 2)
+
+
+@pytest.mark.long_run
 def test_the_claim_of_a_run_on_a_dead_machine_is_taken_over_once_its_lease_ends(crew):
     crew.bead("a")
     crew.clone.bd("sync")

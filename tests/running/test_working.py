@@ -163,7 +163,7 @@ def test_a_mistyped_setting_starts_nothing(repo, words, cause):
 
 
 def test_defaults_come_from_the_config_and_a_mistyped_key_is_refused(repo):
-    repo.configure("run:\n  agent: codex\n  jobs: 3\n  timeout: 1h30m\n  args:\n    codex: -s workspace-write")
+    repo.configure("run:\n  agent: codex\n  jobs: 3\n  timeout: 1h30m\n  args:\n    codex: -s\xa0workspace-write")
     preview = repo.json("run", "--dry-run", "--attempts", "5")
     assert preview["command"] == "codex exec --json -C WORKTREE -s workspace-write -"
     assert (preview["jobs"], preview["timeout"], preview["attempts"]) == (3, 5400, 5)

@@ -18,7 +18,7 @@ from bd.model.attempts import ATTEMPT, HUMAN, SET_ASIDE, Attempt, Stage, facts_s
 from bd.model.bead import Bead
 from bd.text.display import counted
 from bd.text.secrets import redact
-from bd.tracker import editing, network
+from bd.tracker import consent, editing, network
 from bd.tracker.context import Context
 from bd.tracker.transaction import Transaction, transaction
 
@@ -66,6 +66,8 @@ def record(
         _announce_aside(run, ctx, bead, verdict.reason)
     elif verdict.kind in ("uncounted", "lost", "stalled") and reason:
         run.tell("unfinished", bead, reason)
+    if verdict.kind in ("failed", "uncounted") and not is_kept:
+        offer_branch(run, ctx, bead)
     if not is_kept:
         network.publish(ctx)
     return verdict
@@ -104,6 +106,12 @@ def _announce_aside(run: Run, ctx: Context, bead: Bead, reason: str) -> None:
 
 def worktree_of(ctx: Context, bead_id: str) -> str | None:
     return next((path for path, made in made_here(ctx).items() if made.bead == bead_id and os.path.isdir(path)), None)
+
+
+def offer_branch(run: Run, ctx: Context, bead: Bead) -> None:
+    """For a bead that is free again, so that a run in another clone can go on from its work."""
+    if consent.is_shared(ctx):
+        push_branch(run, ctx, bead)
 
 
 def push_branch(run: Run, ctx: Context, bead: Bead) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bd.api import delivering
-from bd.api.running.recording import Verdict, push_branch, record, set_aside_if_spent
+from bd.api.running.recording import Verdict, offer_branch, push_branch, record, set_aside_if_spent
 from bd.api.running.state import Run
 from bd.delivery.landing import OUTRACED
 from bd.delivery.parcels import Outcome
@@ -36,6 +36,8 @@ def ship(run: Run, beads: list[Bead]) -> Shipped:
                 place = outcome.url or f"as {(outcome.commit or '')[:10]}"
                 run.tell("proposed" if outcome.url else "landed", ctx.beads.get(outcome.id), place)
                 _learn(run, ctx, outcome.id)
+            elif outcome.status == "reopened":
+                offer_branch(run, ctx, ctx.beads.get(outcome.id, deleted=True))
 
         for bead in beads:
             run.show(bead, "landing")

@@ -165,7 +165,9 @@ def _reviewer(text: str, config: Config) -> Program | None:
 
 def _configured_args(host: str, config: Config) -> list[str]:
     value = config.get(f"run.args.{host}", [])
+    if isinstance(value, list):
+        return list(map(str, value))
     try:
-        return [str(word) for word in value] if isinstance(value, list) else shlex.split(str(value))
+        return shlex.split(str(value).replace("\xa0", " "))  # flags are often pasted from a web page
     except ValueError as error:
         raise InvalidInput(f"run.args.{host} cannot be read: {error}", hint="Write it as for a shell.") from None
