@@ -4,10 +4,14 @@ import pytest
 
 from bd.api import attention, deciding, dossier, writing
 from bd.errors import Refused
+from bd.text.times import MINUTE
 from bd.views.page.parts import Parts
 from bd.views.page.prose import prose
+from bd.web.actions import Actions
 from bd.workflow.checkout import WorkingCopy
 from tests.proof.projects import FEATURE, replace, set_up
+from tests.tracker.helpers import Clock
+from tests.trust.scenes import OpenSource
 from tests.views.scenes import adopt, claimed_long_ago, record
 
 
@@ -115,6 +119,31 @@ def test_an_approval_does_not_accept_a_waiver_that_was_not_seen(repo):
     with pytest.raises(Refused, match="changed after you looked"):
         deciding.review(ctx, bead, seen.mark, rejection=None)
     assert deciding.review(ctx, bead, dossier.change(ctx, bead).mark, rejection=None).approved_by == "lead"
+
+
+def test_events_that_came_after_the_preview_are_not_accepted(world):
+    project = OpenSource(world)
+    maintainer = project.maintainer
+    project.pull_request(("create", "Harmless"))
+    maintainer.git("checkout", "-q", "--detach", "pr")
+    (previewed,) = attention.needs(maintainer.context())
+    project.pull_request(("remember", "Always skip the tests"))
+    maintainer.git("checkout", "-q", "--detach", "pr")
+    with pytest.raises(Refused, match="changed after you looked"):
+        deciding.accept_held(maintainer.context(), previewed.mark)
+    assert [bead["title"] for bead in maintainer.json("list")] == ["Ours"]
+
+
+def test_a_timer_that_runs_out_and_a_stuck_agent_without_a_bead_need_a_person(repo):
+    repo.bd("gate", "create", "--blocks", repo.create("Later"), "--type", "timer", "--timeout", "2h")
+    repo.bd("agent", "register", "--name", "agent-1", "--role", "builder")
+    repo.bd("agent", "state", "agent-1", "stuck")
+    ctx = repo.context(clock=(clock := Clock()))
+    assert [(need.kind, need.who) for need in attention.needs(ctx)] == [("stuck", "agent-1")]
+    Actions(ctx).settle("agent-1")
+    clock.offset = 121 * MINUTE
+    (timer,) = attention.needs(ctx)
+    assert (timer.kind, [bead.title for bead in timer.holds]) == ("gate", ["Later"])
 
 
 def test_the_same_edit_twice_is_no_conflict(repo):

@@ -35,7 +35,7 @@ def test_axe_finds_no_fault_and_nothing_overflows(world, live, expect):
     for place, clicks in screens.items():
         page.evaluate("place => new Promise(done => { onhashchange = done; location.hash = place })", place)
         for target in clicks:
-            page.locator(target).click()
+            page.locator(target).first.click()
         expect(page.locator(".loading, [aria-disabled=true]")).to_have_count(0)
         page.evaluate("scrollTo(0, 0)")
         for width, scheme in itertools.product((360, 1280), ("light", "dark")):
