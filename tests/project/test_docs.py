@@ -72,6 +72,31 @@ def test_the_page_on_refusals_quotes_the_product_and_covers_every_landing():
     assert {status for status in get_args(Status) if not Outcome("", "", status).is_good} <= codes
 
 
+def test_the_steps_for_a_reopened_bead_get_it_landed(world):
+    (clone,) = world.team(1)
+    gates = "gates: {typecheck: none, lint: none, test: test -s index.txt}"
+    clone.write(".beads/config.yaml", f"issue-prefix: web\nworktree.folder: ../web.worktrees\n{gates}\n")
+    clone.commit()
+    clone.git("push", "-q")
+    bead = clone.create("Add search", "--id", "web-k3x9qa")
+    clone.bd("start", bead, "--worktree")
+    worktree = world.folder(f"web.worktrees/{bead}")
+    worktree.write("index.txt", "mine\n")
+    worktree.bd("close", bead, "--reason", "Search works")
+    clone.write("index.txt", "theirs\n")
+    clone.commit()
+    clone.git("push", "-q")
+    assert clone.fails("land", bead)["beads"][0]["status"] == "reopened"
+
+    (steps,) = blocks("docs/troubleshooting.md", "sh")
+    resolve = "|| { echo both > index.txt; git add index.txt; GIT_EDITOR=true git rebase --continue; }"
+    steps = re.sub("# then resolve.*", resolve, steps)
+    done = subprocess.run(["sh", "-e", "-c", steps], cwd=clone.path, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert world.remote.git("show", "main:index.txt") == "both"
+
+
 def test_the_python_example_runs(repo, monkeypatch):
     monkeypatch.chdir(repo.path)
     exec(blocks("docs/python.md", "python")[0], {})

@@ -12,6 +12,7 @@ Begin
 
 Plan
   bd create "Fix login" -t bug     Create a bead. -p 0 is the most urgent, and --parent ID nests it.
+  bd plan tasks.md                 Or turn a checklist into beads.
   bd dep add ID NEEDS              Make one bead wait for another.
   bd route "implement export"      Ask how to go about a request.
 
@@ -21,6 +22,11 @@ Work
   bd note ID "what I found"        Leave a note for whoever comes next.
   bd close ID --reason "done"      Close it. The project's checks run first.
   bd sync                          Exchange beads with the git remote.
+
+Deliver
+  bd land ID                       Put its code on main, if the checks pass there too.
+  bd run --agent claude            Have agents do every ready bead, and land each.
+  bd human                         What waits for a person.
 
 Look
   bd show ID                       One bead in full.
