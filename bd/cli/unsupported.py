@@ -53,7 +53,6 @@ _INSTEAD_OF_SUBCOMMANDS = {
         "validate drift apply": "The config takes effect as it is written, and `bd doctor` checks it.",
     },
     "gate": {"discover": "Give the workflow's name as --await-id, and `bd gate check` looks at its latest run."},
-    "comments": {"list": "Use `bd comments ID`."},
     "label": {
         "propagate": "A new child inherits its parent's labels. For the others, `bd label add ID... LABEL`.",
         "rename": "Use `bd update ID... --remove-label OLD --add-label NEW` on what `bd list --label OLD` shows.",

@@ -8,6 +8,8 @@ from bd.errors import InvalidFile
 from bd.text.files import read_text
 from bd.text.jsonl import Json, parse_json
 
+_DOLT_FOLDERS = ("embeddeddolt", "dolt")
+
 
 def upstream_metadata(beads_dir: str) -> Json:
     """Empty if the file is absent or unreadable: no bead depends on it."""
@@ -21,8 +23,12 @@ def upstream_metadata(beads_dir: str) -> Json:
 def is_kept_in_dolt(beads_dir: str) -> bool:
     """Upstream can leave the metadata of its earlier storage in place, so the database's folder counts too."""
     metadata = upstream_metadata(beads_dir)
-    has_database = any(os.path.isdir(os.path.join(beads_dir, name)) for name in ("embeddeddolt", "dolt"))
-    return has_database or "dolt" in (metadata.get("backend"), metadata.get("database"))
+    has_folder = any(os.path.isdir(os.path.join(beads_dir, name)) for name in _DOLT_FOLDERS)
+    return has_folder or "dolt" in (metadata.get("backend"), metadata.get("database"))
+
+
+def has_database(beads_dir: str) -> bool:
+    return any(os.path.exists(os.path.join(beads_dir, name)) for name in ("beads.db", *_DOLT_FOLDERS))
 
 
 def event_hooks(beads_dir: str) -> list[str]:

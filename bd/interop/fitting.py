@@ -16,6 +16,8 @@ from bd.model.vocabulary import PARENT, STATUSES
 from bd.text.jsonl import Json, compact
 from bd.text.times import SECOND, format_time, parse_time
 
+TypedEdge = tuple[str, str, str, str, str]  # source, target and type, then the types of the two beads
+
 _TYPE_STAND_INS = {"milestone": "epic", "molecule": "epic", "story": "feature", "docs": "chore"}
 _STATUS_STAND_INS = {"active": "open", "done": "deferred", "frozen": "deferred"}
 _TITLE_BYTES = 500
@@ -37,6 +39,7 @@ class Audience:
         self.programs = programs
         self.is_guess = is_guess
         self.is_only_dolt = tuple(programs) == (DOLT,)
+        self.has_classic = CLASSIC in programs and not is_guess  # for certain
         self._categories = config.custom_statuses
         # Classic reads custom types from the config file, but custom statuses only from its own database.
         custom = config.words("types.custom")
@@ -59,6 +62,7 @@ class Audience:
             self._known_ids.add(record["id"])
             self._prefixes.add(record["id"].rpartition("-")[0])
         if self.is_guess:
+            self.has_classic |= writer is CLASSIC and CLASSIC in self.programs
             self._renames |= writer is RUST
             self._takes_long_lines |= len(compact(record).encode()) > 2**16
             self._takes_any_ref |= not _RUST_REF.fullmatch(record.get("external_ref", "none"))
@@ -183,20 +187,24 @@ def is_cut(line: Json, record: Json) -> bool:
     return any(whole and fitted != whole for fitted, whole in texts) or said[0] != said[1]
 
 
-def refused_edges(edges: Sequence[tuple[str, str, str, str, str]], exported: set[str]) -> dict[str, list[str]]:
-    """By source, the targets of the edges that upstream's import passes over.
+def loop_edges(edges: Sequence[TypedEdge]) -> set[tuple[str, str, str]]:
+    """Classic allows no loop, whatever the types of its edges, but for `relates-to`."""
+    directed = [(source, target, kind) for source, target, kind, _, _ in edges if kind != "relates-to"]
+    onward = links(edge[:2] for edge in directed)
+    found = tangles(onward, lambda bead: onward.get(bead, ()))
+    loops = {bead: number for number, loop in enumerate(found) for bead in loop}
+    return {edge for edge in directed if edge[0] in loops and loops[edge[0]] == loops.get(edge[1])}
 
-    Classic allows no loop, whatever its edges' types, and no epic below another kind of bead.
-    """
-    onward = links((source, target) for source, target, kind, _, _ in edges if kind != "relates-to")
-    loops = {
-        bead: number for number, loop in enumerate(tangles(onward, lambda one: onward.get(one, ()))) for bead in loop
-    }
+
+def refused_edges(
+    edges: Sequence[TypedEdge], exported: set[str], loops: set[tuple[str, str, str]]
+) -> dict[str, list[str]]:
+    """By source, the targets of the edges that an import may pass over. Classic puts an epic only below another."""
     return links(
         (source, target)
         for source, target, kind, source_type, target_type in edges
         if (target not in exported and not target.startswith("external:"))
-        or (kind != "relates-to" and source in loops and loops[source] == loops.get(target))
+        or (source, target, kind) in loops
         or (kind == PARENT and _is_epic(source_type) and not _is_epic(target_type))
     )
 

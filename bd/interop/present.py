@@ -75,8 +75,9 @@ class PresentFile:
         return (line for lines in self.beads.values() for line in lines)
 
     def in_order(self, bead_ids: list[str]) -> list[str]:
-        """`bead_ids` are sorted, as all writers have them but Dolt. Its order stays, and new beads go last."""
-        if not any(line.is_from_dolt for line in self.lines()):
+        """`bead_ids` are sorted, as most files are. Another order, such as Dolt's, stays, and new beads go last."""
+        written = [lines[0].record["id"] for lines in self.beads.values()]
+        if (self.has_conflict or written == sorted(written)) and not any(line.is_from_dolt for line in self.lines()):
             return bead_ids
         places = {bead_id: place for place, bead_id in enumerate(self.beads)}
         return sorted(bead_ids, key=lambda bead_id: places.get(bead_id, len(places)))

@@ -30,6 +30,7 @@ PARENT = "parent-child"
 BLOCKING_EDGES = ("blocks", "conditional-blocks")
 WAITING_EDGES = (*BLOCKING_EDGES, "waits-for")
 ORDERING_EDGES = (*BLOCKING_EDGES, PARENT)  # together these must form no loop
+STRONG_EDGES = (*WAITING_EDGES, PARENT)  # those that bear on what is ready
 EDGE_TYPES = (
     *(*WAITING_EDGES, PARENT, "related", "relates-to", "discovered-from", "duplicates", "supersedes", "replies-to"),
     *("tracks", "until", "caused-by", "validates", "authored-by", "assigned-to", "approved-by", "attests"),

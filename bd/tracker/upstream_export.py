@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from bd.git.lines import former_lines, in_conflict
 from bd.git.run import GitError
 from bd.interop import fitting
-from bd.interop.backend import is_kept_in_dolt
+from bd.interop.backend import has_database, is_kept_in_dolt
 from bd.interop.fitting import Audience
 from bd.interop.present import Line, PresentFile, key_of, untaken
 from bd.ledger.events import digest
@@ -21,6 +21,7 @@ from bd.model.origin import EVENT_PREFIX, stamped
 from bd.model.origin import KEY as ORIGIN_KEY
 from bd.model.programs import CLASSIC, DOLT, PROGRAMS, RUST, Program, writer_of
 from bd.model.upstream import in_upstream_order, normalise
+from bd.model.vocabulary import STRONG_EDGES
 from bd.store import edges
 from bd.text.display import counted
 from bd.text.jsonl import Json, compact
@@ -47,9 +48,12 @@ class UpstreamExport:
         self._whole = whole
         likely = (DOLT,) if is_kept_in_dolt(ctx.workspace.beads_dir) else PROGRAMS
         self._audience = Audience(programs or likely, ctx.config, ctx.prefix, is_guess=programs is None)
-        self._learn()
+        # Whoever goes back with no database of upstream's will import into a new one, which knows nothing special.
+        if programs is None or not whole or has_database(ctx.workspace.beads_dir):
+            self._learn()
         self._aliases: dict[str, str] = {}
         self._refused_edges: dict[str, list[str]] = {}
+        self._withheld: set[tuple[str, str, str]] = set()
         self._twins: set[str] = set()
         self._refs: set[str] = set()
         self._comment_ids: set[str] = set()
@@ -82,7 +86,12 @@ class UpstreamExport:
         bead_ids = [bead_id for bead_id in bead_ids if bead_id not in removed]
         self._aliases = self._audience.aliases(bead_ids)
         bead_ids.sort(key=lambda bead_id: self._aliases.get(bead_id, bead_id))
-        self._refused_edges = fitting.refused_edges(edges.with_types(self._ctx.replica), set(bead_ids))
+        if {CLASSIC, DOLT} & set(self._audience.programs):
+            all_edges = edges.with_types(self._ctx.replica)
+            loops = fitting.loop_edges(all_edges) if CLASSIC in self._audience.programs else set()
+            self._refused_edges = fitting.refused_edges(all_edges, set(bead_ids), loops)
+            # Classic skips whichever edge closes a loop, so one that blocks nothing must not get in first.
+            self._withheld = {edge for edge in loops if edge[2] not in STRONG_EDGES and self._audience.has_classic}
         if {CLASSIC, RUST} & set(self._audience.programs):
             self._twins = fitting.twins(self._ctx.select().titles())
         if not self._aliases and (odd := [*filter(self._audience.refuses_id, bead_ids)]):
@@ -130,6 +139,9 @@ class UpstreamExport:
         if bead.status == "tombstone" and is_out and self._audience.is_only_dolt:  # a close, at least, it takes
             labels.append(stand_ins.label_for("status", "closed", bead.status))
             record = record | {"status": "closed", "closed_at": bead.updated_at, "close_reason": "Deleted"}
+        if self._withheld and bead.edges:
+            sent = [edge for edge in bead.edges if (bead.id, edge["depends_on_id"], edge["type"]) not in self._withheld]
+            record = {name: value for name, value in (record | {"dependencies": sent}).items() if value != []}
         fitted = self._audience.fitted(record, ref_is_taken=ref in self._refs, labels=labels)
         fitted = stand_ins.renamed(fitted, self._aliases) if self._aliases else fitted
         self._number_comments(fitted)
@@ -206,7 +218,8 @@ class UpstreamExport:
         """Memories, and lines of a kind that bd does not know. Only Dolt reads the first, and none reads the rest."""
         audience, present = self._audience, self._present.others
         kinds: Collection[str] = {kind for kind, _ in present} if audience.is_guess else ()
-        for raw in records:
+        places = {key: place for place, key in enumerate(present)} if self._in_place else {}
+        for raw in sorted(records, key=lambda raw: places.get(key_of(raw), len(places))):
             text, before = present.get(key := key_of(raw), ("", {}))
             if key[0] in kinds or (key[0] == "memory" and audience.is_only_dolt):
                 yield text if self._in_place and raw.items() <= before.items() else compact(raw)

@@ -302,3 +302,29 @@ def test_a_status_of_the_active_category_is_workable(repo):
 def test_ready_lists_the_agents_that_it_is_asked_for(world, flag):
     repo = adopt(world, record("up-1", labels=["gt:agent"]), record("up-2", labels=["gt:agent"], issue_type="agent"))
     assert repo.json("ready") == [] and sorted(ids(repo.json("ready", flag, "gt:agent"))) == ["up-1", "up-2"]
+
+
+def test_an_edge_that_blocks_nothing_cannot_cost_classic_one_that_does(world):
+    repo = adopt(world, classic("up-1"), classic("up-2"))
+    repo.bd("dep", "add", "up-1", "up-2", "--type", "discovered-from")
+    repo.bd("dep", "add", "up-2", "up-1")
+    lines = flush(repo)
+    assert [len(line.get("dependencies", ())) for line in lines.values()] == [0, 1]
+    arrive(repo, *(line | {"priority": 0, "updated_at": soon()} for line in lines.values()))
+    assert (parts(repo, "up-1"), parts(repo, "up-2")) == (([], ["up-2"]), ([], ["up-1"]))
+
+
+def test_a_flush_keeps_the_order_of_a_file_that_is_not_sorted(world):
+    memories = [{"_type": "memory", "key": key, "value": "v"} for key in "ba"]
+    repo = adopt(world, *(lines := [classic("up-2"), classic("up-1"), *memories]))
+    flush(repo)
+    assert text(repo) == jsonl(*lines)
+
+
+@pytest.mark.parametrize(("has_database", "written"), [(False, "task"), (True, "convoy")])
+def test_going_back_trusts_their_own_types_only_to_a_database_that_may_know_them(world, has_database, written):
+    repo = adopt(world, classic("up-1", issue_type="convoy"))
+    if has_database:
+        repo.write(".beads/beads.db", "")
+    repo.bd("export", "--for", "beads-0.49", "-o", LIVE)
+    assert (parse(text(repo))[0]["issue_type"], repo.show("up-1")["issue_type"]) == (written, "convoy")

@@ -225,6 +225,24 @@ def test_what_we_added_and_they_removed_at_once_stays_removed(team, program, edi
     team.assert_a_fresh_clone_agrees()
 
 
+def test_what_each_takes_of_our_changes_is_what_the_guide_says(team, program):
+    ours, first, second = team.ours, team.first, team.second
+    ours.bd("dep", "remove", second, first)
+    ours.bd("update", first, "--remove-label", "drop", "--due", "+9d", "--set-metadata", "ours=1")
+    ours.bd("close", second, "--wontfix", "--reason", "Our reason")
+    before, lines = facts(ours), team.exchange()
+    taken = {
+        "edge": not lines[second].get("dependencies"),
+        "label": "drop" not in lines[first]["labels"],
+        "date": "due_at" in lines[first],
+        "reason": "close_reason" in lines[second],
+        "metadata": "metadata" in lines[first],
+    }
+    expected = {"beads-0.49": "label", "beads-1.0": "reason metadata", "br": "edge label date reason"}[program]
+    assert [name for name in taken if taken[name]] == expected.split()
+    assert facts(ours) == before
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SOAK", "1"))))
 def test_random_rounds_keep_every_edit_of_both_sides(team, program, seed):
     """Both edit the same few beads between exchanges. Each has fields of its own, so the right end is known."""
@@ -271,7 +289,7 @@ def test_each_of_their_commands_works_here_or_names_another(world, program, upst
     for name in listed():
         if not (ours := table.load(name)):
             unknown += [] if unsupported_command(name) else [name]
-        elif isinstance(ours, Group) and name != "dolt":
+        elif isinstance(ours, Group) and name not in ("dolt", "comments"):  # these two give their own hints
             missing = listed(name) - ours.commands.keys()
             unknown += [f"{name} {word}" for word in missing if not unsupported_subcommand(f"bd {name}", word)]
     assert len(listed()) > 30 and unknown == []

@@ -8,6 +8,7 @@ from bd.model import stand_ins
 from bd.model.fold.comparison import changed_fields
 from bd.model.programs import CLASSIC, DOLT, RUST, Program
 from bd.model.upstream import CLOSING_FIELDS, DELETION_FIELDS
+from bd.model.vocabulary import STRONG_EDGES
 from bd.text.jsonl import Json
 from bd.text.times import SECOND, parse_time
 
@@ -44,7 +45,7 @@ def _edges(record: Json, base: Json, writer: Program) -> list[Json] | None:
         if key in edges:
             is_bare = edges[key].get("metadata", "{}") == "{}" and edge.get("metadata", "{}") != "{}"
             edges[key] = edge if is_bare or writer is RUST else edges[key]
-        elif writer is not RUST and stand_ins.EDGE + key[0] in record.get("labels", ()):
+        elif (writer is not RUST or key[1] not in STRONG_EDGES) and stand_ins.EDGE + key[0] in record.get("labels", ()):
             edges[key] = edge
     return list(edges.values()) or None
 
