@@ -70,7 +70,8 @@ def _outcome(planned: Planned, source: str, dry_run: bool) -> str:
     }
     details = ", ".join(text for text, count in counts.items() if count)
     opening = f"{'Would create' if dry_run else '✓ Created'} {counted(len(new), 'bead')} from {source}"
-    return f"{opening} ({details}):" if details else f"{opening}:"
+    ending = ":" if dry_run or new or effects["updated"] else "."
+    return f"{opening} ({details}){ending}" if details else opening + ending
 
 
 def _wave_lines(planned: Planned, names: dict[str, str], *, each: bool) -> list[str]:
