@@ -69,6 +69,8 @@ def _outcome(planned: Planned, source: str, dry_run: bool) -> str:
         f"{planned.deleted:,} deleted in bd and left so": planned.deleted,
     }
     details = ", ".join(text for text, count in counts.items() if count)
+    if effects["unchanged"] == len(planned.beads) and not planned.deleted:
+        return f"Nothing is new for its {counted(len(planned.beads), 'bead')}{':' if dry_run else '.'}"
     opening = f"{'Would create' if dry_run else '✓ Created'} {counted(len(new), 'bead')} from {source}"
     ending = ":" if dry_run or new or effects["updated"] else "."
     return f"{opening} ({details}){ending}" if details else opening + ending

@@ -24,6 +24,7 @@ def test_spec_kit(repo):
     assert (lend.title, lend.description) == ("Lend a book, and refuse a second loan of it", "- Use the loans table")
     assert (lend.labels, lend.record["external_ref"]) == (["US1"], "specs/001/tasks.md#T008")
     assert (beads["T003"].title, beads["T005"].title) == ("Add the café's fixtures", "Model the book")
+    assert beads["T007"].title == "Model the loan"
     assert (beads[setup].issue_type, beads[setup].description) == ("epic", "**Purpose**: A place to work")
     assert "2 boxes are taken for explanation" in warnings(planned) and len(planned.warnings) == 1
     expected = [["T002", "T003"], ["T004"], ["T005", "T006"], ["T007"], ["T008"], ["T009"], ["T010"]]

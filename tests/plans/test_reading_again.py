@@ -19,7 +19,7 @@ def effects(planned):
 def test_an_unchanged_file_writes_nothing(repo):
     read(repo, "tasks.md", samples.SPEC_KIT)
     repo.commit()
-    assert effects(read(repo, "tasks.md")) == {}
+    assert "Nothing is new for its 13 beads." in repo.bd("plan", "tasks.md")
     assert not repo.git("status", "--porcelain").strip()
 
 

@@ -25,6 +25,7 @@ def add_stated_needs(plan: Plan, outline: Node, key: str, nodes: Mapping[Task, N
     for task in plan.tasks:
         for text in (nodes[task].text, *nodes[task].body.values()):
             _read_beside(plan, task, text, names)
+        task.title = _without_statement(task.title, names)
     for section in outline.walk():
         if section.kind == "heading" and re.search(r"(?i)dependenc|execution order", section.text):
             for line in (
@@ -97,6 +98,15 @@ def _read_beside(plan: Plan, task: Task, text: str, names: _Names) -> None:
         for name in unclear if is_sure else ():
             problem = "several tasks have" if names.by_key.get(name) else "no task has"
             plan.warn(task, f"depends on {name}, an id that {problem}, so that edge is left out")
+
+
+def _without_statement(title: str, names: _Names) -> str:
+    """The edges say all that a closing `(depends on T1, T2)` does, and the title becomes a commit's subject."""
+    if opening := re.search(rf"(?i)\s+\((?:{_WAITS})(?=[^()]*\)$)", title):
+        found, unclear, end = names.listed(title, opening.end())
+        if found and not unclear and end == len(title) - 1:
+            return title[: opening.start()]
+    return title
 
 
 def _read_title(plan: Plan, task: Task, text: str, said: re.Match[str], names: _Names) -> None:
