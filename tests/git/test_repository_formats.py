@@ -77,6 +77,8 @@ def test_every_command_ends_as_it_does_in_a_usual_repository(world, newest_forma
     repo.write("edges.jsonl", jsonl({"from": "t-e", "to": "t-c", "type": "related"}))
     repo.write("old.jsonl", jsonl(record("x-1", dependencies=["x-2"]), record("x-2", dependencies=["x-1"])))
     repo.write("plan.md", "## Planned\n")
+    repo.write("graph.json", '{"nodes": [{"key": "a", "title": "A"}]}')
+    repo.write(".beads/formulas/ship.formula.toml", 'formula = "ship"')
     repo.write("Makefile", "test:\n\ttrue\n")
     repo.write("broken/SKILL.md", "---\nname: Another Name\n---\n")
     last = None

@@ -187,7 +187,7 @@ def nodes(*packages):
 
 
 # These have fields named `beads` or `records` too.
-RESULTS = ("graph", "web", "pattern", "proposal", "self", "landed", "audit", "incoming")
+RESULTS = ("graph", "web", "pattern", "proposal", "self", "landed", "audit", "incoming", "planned")
 
 
 def reaches_the_store(node):
