@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from bd.errors import BdError
 from bd.routing.classifier.classify import Classification, classify
-from bd.routing.classifier.labels import UNKNOWN, usual_mode
+from bd.routing.classifier.labels import REQUEST, UNKNOWN, usual_mode
 from bd.routing.classifier.language import UNSUPPORTED
 from training.baseline import keyword_category
 from training.rows import VALIDATION, Row, read_rows
@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 
 def measure(rows: Sequence[Row], answers: Sequence[Answer]) -> dict[str, Score]:
     pairs = list(zip(rows, answers, strict=True))
-    clear = [(row, answer) for row, answer in pairs if row.category]
+    clear = [(row, answer) for row, answer in pairs if row.category and row.turn == REQUEST]
 
     def reaches(categories: tuple[str, ...], mode: str) -> Score:
         return _score(a.mode == mode and not a.asked for row, a in clear if row.category[0] in categories)
@@ -52,6 +52,7 @@ def measure(rows: Sequence[Row], answers: Sequence[Answer]) -> dict[str, Score]:
         "category, a question counted as wrong": _score(a.category in row.category and not a.asked for row, a in clear),
         "mode, a question counted as wrong": _score(a.mode in row.mode and not a.asked for row, a in clear),
         "right when not asking": _score(_right(row, a) for row, a in pairs if not a.asked),
+        "sure answers in a wrong or unfounded mode": _score(a.mode not in row.mode for row, a in pairs if not a.asked),
         "clear requests asked about": _score(a.asked for _, a in clear),
         "vague requests asked about": _score(a.asked for row, a in pairs if not row.category),
         "category in Portuguese, best reading": _score(
@@ -75,13 +76,13 @@ def report(rows: Sequence[Row]) -> str:
     results = [classify(row.text) for row in rows]
     model = measure(rows, [answer_of(result) for result in results])
     keywords = measure(rows, [keyword_answer(row.text) for row in rows])
-    lines = [f"{f'{len(rows)} rows':40}{'model':20}keywords"]
-    lines += [f"{name:40}{score!s:20}{keywords[name]}" for name, score in model.items()]
-    lines += [f"{'flagged as unsupported':40}{_score(result.language == UNSUPPORTED for result in results)}"]
+    lines = [f"{f'{len(rows)} rows':44}{'model':20}keywords"]
+    lines += [f"{name:44}{score!s:20}{keywords[name]}" for name, score in model.items()]
+    lines += [f"{'flagged as unsupported':44}{_score(result.language == UNSUPPORTED for result in results)}"]
     for low, high in ((0, 49), (50, 69), (70, 89), (90, 100)):
         band = [pair for pair in zip(rows, results, strict=True) if low <= round(100 * pair[1].confidence) <= high]
         right = _score(_right(row, answer_of(result)) for row, result in band)
-        lines += [f"{f'right at confidence {low / 100:.2f} to {high / 100:.2f}':40}{right}"]
+        lines += [f"{f'right at confidence {low / 100:.2f} to {high / 100:.2f}':44}{right}"]
     return "\n".join(lines)
 
 

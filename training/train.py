@@ -10,21 +10,19 @@ from threadpoolctl import threadpool_limits
 from bd.errors import BdError
 from bd.routing.classifier.tables import FOLDER
 from training.evaluate import report
-from training.fit import calibrate, examples_of, fit
+from training.fit import fit
 from training.rows import VALIDATION, read_rows, training_rows
 
 
 def main() -> None:
-    examples = examples_of(training_rows())
+    rows = training_rows()
     with threadpool_limits(1):  # the order of a parallel sum would make the weights depend on the number of cores
-        calibration, accuracy = calibrate(examples)
-        weights = fit(examples, calibration)
+        weights = fit(rows)
     path = os.path.join(FOLDER, "weights.bin")
     with open(f"{path}.new", "wb") as file:
         file.write(weights)
     os.replace(f"{path}.new", path)  # a running process has the old file mapped
-    print(f"Trained on {len(examples):,} rows; wrote {len(weights):,} bytes.")
-    print(f"In cross-validation, {accuracy:.1%} of clear rows start the right work.\n")
+    print(f"Trained on {len(rows):,} rows; wrote {len(weights):,} bytes.\n")
     print(report(read_rows(VALIDATION)))
 
 

@@ -7,7 +7,7 @@ from random import Random
 
 from training.rows import Row
 
-SHARE = 0.35
+SHARE = 0.3
 _SHORT = 90
 
 _BUG_TAGS = ("fix: ", "fix(core): ", "Fix: ", "Bug: ", "[Bug] ", "[BUG]: ", "bug(ui): ", "Regression: ", "hotfix: ")
@@ -45,8 +45,12 @@ _BACKGROUND = {
 
 
 def variants(rows: Sequence[Row], random: Random) -> list[Row]:
-    short = [row for row in rows if row.category and len(row.text) < _SHORT and "\n" not in row.text]
+    short = [row for row in rows if _is_title(row)]
     return [_dress(row, random) for row in random.sample(short, round(SHARE * len(short)))]
+
+
+def _is_title(row: Row) -> bool:
+    return bool(row.category) and not row.conversational and len(row.text) < _SHORT and "\n" not in row.text
 
 
 def _dress(row: Row, random: Random) -> Row:

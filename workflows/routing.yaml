@@ -67,8 +67,9 @@ categories:
     budget: 2000
     quality_gates: [clarity, completeness]
 
-# A composition fits a category's chain to a domain. One is chosen: a match on `modes` first, then the most `when`
-# phrases found, then the earliest here. Phrases match any form of their words; one in capitals matches only capitals.
+# A composition fits a category's chain to a domain. One is chosen: a match on `modes` first, then one that its `unless`
+# phrases did not rule out, then the most `when` phrases and `paths` found, then the earliest here. Phrases match any
+# form of their words; one in capitals matches only capitals.
 compositions:
   backlog_triage:
     categories: [plan]
@@ -87,6 +88,7 @@ compositions:
   webgl_experience:
     categories: [new_project, new_feature]
     when: [webgl, webgpu, three.js, threejs, babylon.js, react three fiber, shader, glsl, gltf, 3d, webxr]
+    paths: [.glsl, .wgsl, .glb]
     add: [frontend-engineer, webgl-engineer]
     drop: [backend-engineer]
   web_cinematic:
@@ -106,6 +108,7 @@ compositions:
     categories: [new_project, new_feature]
     when: [ios, android, iphone, ipad, react native, flutter, swiftui, jetpack compose, mobile app, native app,
            push notification, app store, play store, app mobile, aplicativo móvel, app de celular, notificação push]
+    paths: [.dart, .xcodeproj, androidmanifest.xml]
     add: [mobile-engineer]
   data_system:
     categories: [new_project, new_feature]
@@ -117,12 +120,32 @@ compositions:
     categories: [new_project, new_feature]
     when: [api, apis, endpoint, REST, restful, graphql, grpc, openapi, webhook, backend, back-end, microservice,
            microsserviço]
+    paths: [api/, controllers/, .proto, .graphql]
     add: [api-designer, backend-engineer]
   fullstack_crud:
     categories: [new_project, new_feature]
     when: [crud, full-stack, fullstack, web app, webapp, website, frontend, front-end, admin panel, dashboard, form,
            page, button, modal, react, vue, svelte, next.js, cadastro, formulário, página, painel, botão, tela]
     add: [database-modeler, backend-engineer, frontend-engineer]
+  looks:
+    categories: [new_feature]
+    when: [color, colour, palette, theme, dark mode, font, typography, bold, italic, underline, padding, margin, spacing,
+           gap, whitespace, align, centered, centred, center the, centre the, center it, border, rounded, corner, shadow,
+           gradient, opacity, transparent, background color, background image, contrast, icon, logo, layout, css,
+           tailwind, styling, restyle, redesign, responsive, hover, tooltip, bigger, larger, smaller, wider, narrower,
+           taller, thinner, thicker, darker, lighter, brighter, width, height, px, pixel, ugly, prettier, look better,
+           look nicer, look more, look like, looks dated, modern, visual, UI, navbar, sidebar, footer, hero, banner,
+           card, dropdown, top right, top left, bottom right, bottom left, on the left, on the right, to the left,
+           to the right, side by side, next to, red, green, blue, yellow, orange, purple, pink, grey, gray, black, white,
+           cor, cores, tema, modo escuro, negrito, espaçamento, alinhar, centralizar, centraliza, borda, arredondado,
+           sombra, ícone, rodapé, cabeçalho, largura, altura, bonito, azul, verde, vermelho, amarelo, à esquerda,
+           à direita]
+    paths: [.css, .scss, .sass, .less, .svg]
+    unless: [api, endpoint, REST, graphql, webhook, backend, back-end, server, database, db, sql, schema, migration, crud,
+             store, persist, upload, import, export, send, sync, payment, credit card, gift card, permission, role, auth,
+             cron, queue, cache, cli, terminal, log, profit, animation, cinematic, parallax, immersive, 3d, webgl, shader,
+             AI, llm, model, ios, android, flutter, react native, banco, servidor, enviar, pagamento, animação]
+    chain: [frontend-engineer]
   debug_session:
     categories: [bug, debug]
   refactor_safe:
@@ -132,6 +155,36 @@ compositions:
   devops_delivery:
     categories: [devops]
     quality_gates: [security, completeness]
+
+# What the project is made of then adjusts the chain. Every rule applies whose `has` names one of the project's
+# languages or frameworks, or `mobile`, `browser` or `server`, and whose `lacks` names none.
+stacks:
+  mobile:
+    categories: [new_feature]
+    has: [mobile]
+    unless: [website, web app, browser, admin panel]
+    swap: {frontend-engineer: mobile-engineer}
+  mobile_only:
+    categories: [new_feature]
+    has: [mobile]
+    lacks: [server]
+    unless: [endpoint, webhook, backend, back-end, server, database, servidor, banco]
+    swap: {backend-engineer: mobile-engineer}
+    drop: [database-modeler]
+  browser_only:
+    categories: [new_feature]
+    has: [browser]
+    lacks: [server, mobile, java, kotlin, ruby, c]
+    unless: [endpoint, webhook, backend, back-end, server, database, servidor, banco]
+    swap: {backend-engineer: frontend-engineer}
+    drop: [database-modeler]
+
+# A short request that speaks of a typo, a label or a one-line change goes without these.
+small_work:
+  categories: [new_feature, bug, debug, refactor, devops, document]
+  drop: [software-architect, requirement-analyzer, database-modeler, api-designer, unit-test-engineer,
+         root-cause-analyzer, bug-hunter, integration-test-engineer, professor-mode, logging-expert, complexity-analyzer,
+         solid-validator, docker-expert, ci-cd-specialist, security-engineer, technical-writer, readme-generator]
 
 # Work that rests on facts from outside the project starts by checking them.
 study_first:

@@ -8,11 +8,11 @@ from bd.agents.notices import bb_commands as bb_commands
 from bd.agents.notices import notices
 from bd.api import claiming, finding
 from bd.api.shown_shapes import ShownJson
-from bd.errors import NotFound
+from bd.errors import InvalidFile, NotFound
 from bd.learning.recall import Recalled, RecalledJson, recall_for_bead
 from bd.model.bead import Bead
 from bd.model.delivery import failed_landing, landings, work_branch
-from bd.model.facts import mode_name, pending_skills
+from bd.model.facts import chosen_mode, last_route, mode_name, pending_skills, working_mode
 from bd.model.handoff import Handoff, latest_handoff
 from bd.model.review import standing_rejections
 from bd.model.shapes import Detail
@@ -77,6 +77,7 @@ class Briefing(NamedTuple):
     absent_code: list[Absent]
     also_held: list[str]
     work_branch: str = ""  # if its code is on another branch than this checkout's
+    warnings: tuple[str, ...] = ()
 
     def to_json(self) -> BriefingJson:
         found = {
@@ -106,19 +107,33 @@ def start(ctx: Context, bead_id: str | None = None, mode: str | None = None, rea
     modes(ctx)  # a broken mode file must not leave a claim behind
     held = [bead.id for bead in leases.held(ctx)]
 
-    def enter_mode(tx: Transaction, bead: Bead) -> None:
+    warnings: dict[str, None] = {}
+
+    def begin(tx: Transaction, bead: Bead) -> None:
         if chosen:
             stage_mode(tx, copy, bead, chosen, reason, starting=bead.id not in held)
         elif reason.strip():
             tx.change.note(bead.id, reason)
+        try:
+            _stage_chain(tx, bead, chosen)
+        except InvalidFile as error:  # a chain is advice, and no reason to keep an agent from its work
+            warnings[f"it got no chain: {error.message}"] = None
 
-    then = enter_mode if chosen or reason.strip() else None
     bead_id = bead_id or finding.best_ready(ctx, assignee=[ctx.actor])
     if bead_id:
-        bead = claiming.take(ctx, bead_id, claiming.Claiming(), then=then, copy=copy)
+        bead = claiming.take(ctx, bead_id, claiming.Claiming(), then=begin, copy=copy)
     else:
-        bead = _claim_best(ctx, then, copy)
-    return brief(ctx, bead)
+        bead = _claim_best(ctx, begin, copy)
+    return brief(ctx, bead)._replace(warnings=tuple(warnings))
+
+
+def _stage_chain(tx: Transaction, bead: Bead, chosen: Mode | None) -> None:
+    mode, route = chosen.name if chosen else chosen_mode(bead), last_route(bead)
+    is_stale = route is not None and route.implied and route.mode != (mode or working_mode(bead))
+    if (route is None or is_stale) and (mode or mode_name(bead)) in modes(tx):
+        from bd.routing.router import Router
+
+        tx.change.record(bead.id, Router(tx).implied_route(bead, mode))
 
 
 def _claim_best(ctx: Context, then: claiming.Then | None, copy: WorkingCopy) -> Bead:
@@ -148,7 +163,7 @@ def brief(ctx: Context, bead: Bead) -> Briefing:
     return Briefing(
         bead=bead,
         detail=describing.detail(ctx, bead),
-        mode=modes(ctx).get(mode_name(bead) or ""),
+        mode=modes(ctx).get(working_mode(bead) or ""),
         standing=standing(ctx, bead),
         handoff=latest_handoff(bead),
         related=[other for other in closed if other.issue_type != "decision"][:_RELATED],

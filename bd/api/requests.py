@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from bd.errors import InvalidInput, NotFound, NoWorkspace
 from bd.model.bead import Bead
 from bd.model.facts import chosen_mode, last_route, mode_name, pending_skills
 from bd.routing.classifier.labels import CATEGORIES as CATEGORIES
+from bd.routing.classifier.labels import CHATTER, FOLLOW_UP, UNKNOWN
 from bd.routing.classifier.labels import MODES as MODES
-from bd.routing.classifier.labels import UNKNOWN
+from bd.routing.classifier.tokens import excerpt
 from bd.routing.decision import Decision
 from bd.routing.log import earlier_tries, loggable, settled
 from bd.routing.router import CORRECTIONS, Router, search_words
@@ -32,6 +33,14 @@ class Routed:
         self.result = result
         self.recalled = recalled
         self.briefing = briefing
+
+
+class Glance(NamedTuple):
+    """`category` and `mode` are None unless the reading is sure. `skill` is the project's own for this work."""
+
+    category: str | None = None
+    mode: Mode | None = None
+    skill: str | None = None
 
 
 class Requests:
@@ -61,24 +70,76 @@ class Requests:
         """`bead_id` routes a bead that exists. `start` claims it, or a new one, unless the decision is uncertain."""
         if start:
             self._ctx.require_writable()
+        is_answer = mode is not None or category is not None
         bead = self._ctx.beads.get(bead_id) if bead_id else None
         if bead:
             text = text if text.strip() else f"{bead.title}\n\n{bead.description}"
-            if mode is None and category is None:
+            if not is_answer:
                 mode, category = self._settled_by(bead, text)
         decision = self._router.decide(text, mode=mode, category=category, strict=strict, log=log, follow=not bead)
         routed = self._with_what_is_known(decision, bead)
         if start:
             routed.result["bead"] = None
+        if decision.advice["uncertain"]:
+            routed.result["confirm"] = self._offer(decision, text, bead, start=start)
         if not start or decision.advice["uncertain"]:
             return routed
 
         from bd.api.briefing import brief
 
         bead = self._start(decision, text, bead)
+        if (
+            is_answer and decision.clarifications
+        ):  # the bead shares the request already, so its answer can be shared too
+            self._learn(decision)
         routed.result["bead"] = bead.id
         routed.result["quality_gates"] = list(decision.fact_for(bead).quality_gates)
         return Routed(routed.result, routed.recalled, brief(self._ctx, bead))
+
+    def confirm(
+        self,
+        decision: str,
+        *,
+        mode: str | None = None,
+        category: str | None = None,
+        strict: bool = False,
+        start: bool = False,
+    ) -> Routed:
+        """Settle a logged request that was unsure, and teach the project the answer."""
+        from bd.routing.confirming import unsettled
+
+        self._ctx.require_writable()
+        if mode is None and category is None:
+            raise InvalidInput("no reading is given", hint="Add the --category and --mode of the reading that fits.")
+        row = unsettled(self._router.log, decision)
+        text = self._router.log.whole(row["id"]) if row.get("clipped") else row["request"]
+        if text is None and start and not row.get("about"):
+            hint = "Give the request again, with --start and the same --category and --mode."
+            raise NotFound("only the two ends of that long request are still kept", hint=hint)
+        text = text or row["request"]
+        routed = self.route(text, mode=mode, category=category, strict=strict, bead_id=row.get("about"), start=start)
+        result = routed.result
+        self._learn(self._router.decide(text, mode=result["mode"], category=result["category"], log=False))
+        return routed
+
+    def _offer(self, decision: Decision, text: str, bead: Bead | None, *, start: bool) -> list[str]:
+        """The command that confirms each candidate. A request that was not logged has none."""
+        if decision.log_id is None:
+            return []
+        from bd.routing.confirming import commands
+
+        if is_clipped := len(text.strip()) > len(excerpt(text.strip())):
+            self._router.log.keep_whole(decision.log_id, text)
+        if is_clipped or bead:
+            self._router.log.amend(decision.log_id, clipped=is_clipped, about=bead.id if bead else None)
+        return commands(decision.log_id, decision.advice["candidates"], start=start)
+
+    def _learn(self, answered: Decision) -> None:
+        from bd.routing.confirming import is_worth_learning
+
+        unaided = self._router.classify(answered.request)
+        if unaided.uncertain and is_worth_learning(answered.request, unaided.turn):
+            self._store_correction(answered, None)
 
     def route_each(
         self, data: bytes, source: str, *, mode: str | None, category: str | None, strict: bool
@@ -90,11 +151,16 @@ class Requests:
             data, source, lambda text: self.route(text, mode=mode, category=category, strict=strict, log=False).result
         )
 
-    def glance(self, text: str) -> tuple[str, Mode] | None:
-        """The category and mode of a request, if the reading is sure. Nothing is recorded."""
-        reading = self._router.classify(text)
-        mode = None if reading.uncertain else self._router.catalog.modes.get(reading.mode or "")
-        return (reading.category, mode) if mode else None
+    def glance(self, text: str) -> Glance | None:
+        """How a turn reads, or None for chatter and for one that only carries on. Nothing is recorded."""
+        router = self._router
+        reading = router.classify(text)
+        if reading.turn in (CHATTER, FOLLOW_UP):
+            return None
+        mode = router.catalog.modes.get(reading.mode or "")
+        if mode is None or router.adds_nothing(excerpt(text), reading):
+            return Glance()
+        return Glance(reading.category, mode, next((skill.name for skill in router.catalog.registry.match(text)), None))
 
     def _settled_by(self, bead: Bead, text: str) -> tuple[str | None, str | None]:
         """What a bead already says about its mode and category spares a question."""
@@ -154,10 +220,8 @@ class Requests:
 
     def _begun_already(self, decision: Decision, held: list[str]) -> str | None:
         """An agent that repeats the command, or says "continue", is given its bead back instead of a twin."""
-        from bd.routing.antecedents import only_resumes
-
         meant = [row.get("bead") for row in earlier_tries(decision.request, self._router.recent())]
-        if (follows := decision.advice["follows"]) and only_resumes(decision.request):
+        if (follows := decision.advice["follows"]) and decision.resumes:
             meant.append(follows["bead"])
         return next((bead_id for bead_id in held if bead_id in meant), None)
 

@@ -74,12 +74,21 @@ def _learn(tx: Transaction, bead: Bead) -> Learned:
 
     found = reflection.reflection_of(tx, bead)
     learned.improvements = [item.text for item in found.derived]
-    learned.invite = done and not found.reviews and "started_at" in bead.record
+    has_lesson = bool(found.derived or found.security_gaps or learned.recurred or _was_sent_back(bead))
+    learned.invite = done and has_lesson and not found.reviews and "started_at" in bead.record
     if found.improvements or found.security_gaps or found.followups:  # otherwise it completes no pattern
         from bd.learning.proposals import stage_proposals
 
         learned.proposals = {bead.id: bead.title for bead in stage_proposals(tx)}
     return learned
+
+
+def _was_sent_back(bead: Bead) -> bool:
+    from bd.model.delivery import landings
+    from bd.model.review import reviews_of
+
+    was_rejected = any(review.action == "rejected" for review in reviews_of(bead))
+    return was_rejected or any(landing.outcome == "failed" for landing in landings(bead))
 
 
 def _clean(text: str) -> str:

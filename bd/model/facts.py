@@ -90,7 +90,10 @@ class Link(TypedDict):
 
 
 class Route(NamedTuple):
-    """How a request was read. `wanted` is the tokens that the whole chain would have taken."""
+    """How a request was read. `wanted` is the tokens that the whole chain would have taken.
+
+    An `implied` route was read from a bead's words at its start. It guides the work, and changes nothing that is owed.
+    """
 
     request: str = ""
     category: str | None = None
@@ -106,6 +109,7 @@ class Route(NamedTuple):
     compressions: int = 0
     clarifications: int = 0
     corrected_from: str | None = None
+    implied: bool = False
 
 
 class Step(NamedTuple):
@@ -140,6 +144,7 @@ _FROM_THE_EVENT = ("actor", "at")
 _ONLY_WHEN_SET: dict[type, tuple[str, ...]] = {
     GateRun: ("changed", "reused", "folder", "failed", "flaky", "was_red", "new_failures", "after_red"),
     Baseline: ("strict", "gates"),
+    Route: ("implied",),
 }
 
 
@@ -165,6 +170,7 @@ def fresh(bead: Bead, kind: type[F]) -> list[F]:
     return [parse(kind, data) for data in bead.facts(KINDS[kind], fresh=True)]
 
 
+TYPES_OF_ANY_MODE = ("task", "chore")
 _MODE_BY_TYPE = {"bug": "DEBUG", "decision": "DESIGN", "epic": "PLAN", "spike": "RESEARCH", "note": None}
 
 
@@ -180,6 +186,13 @@ def chosen_mode(bead: Bead) -> str | None:
 
 def mode_name(bead: Bead) -> str | None:
     return chosen_mode(bead) or mode_of_type(bead.issue_type)
+
+
+def working_mode(bead: Bead) -> str | None:
+    """The mode whose guide is followed. It is the one that a close is judged by, unless the words implied another."""
+    route, name = last_route(bead), mode_name(bead)
+    is_open_to_reading = not chosen_mode(bead) and bead.issue_type in TYPES_OF_ANY_MODE
+    return route.mode if route and route.implied and is_open_to_reading else name
 
 
 def last_route(bead: Bead) -> Route | None:

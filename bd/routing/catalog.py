@@ -15,6 +15,7 @@ from bd.text.cache import cached
 from bd.workflow.modes import Mode, modes
 
 if TYPE_CHECKING:
+    from bd.routing.project import Project
     from bd.tracker.context import Context
 
 
@@ -28,12 +29,20 @@ class Catalog:
         self._ctx = ctx
         if ctx:
             self._cache_home = ctx.home
-            self.places = Places(ctx.workspace.work_root, overrides_folder(ctx.workspace), home, cwd)
+            self._root: str | None = ctx.workspace.work_root
+            self.places = Places(self._root, overrides_folder(ctx.workspace), home, cwd)
         else:
             caches = env.get("XDG_CACHE_HOME") or env.get("LOCALAPPDATA") or (home and os.path.join(home, ".cache"))
             self._cache_home = os.path.join(caches, "bd") if caches else None
             checkout = enclosing_checkout(cwd) if cwd else None
-            self.places = Places(checkout.root if checkout else None, None, home, cwd)
+            self._root = checkout.root if checkout else None
+            self.places = Places(self._root, None, home, cwd)
+
+    @cached_property
+    def project(self) -> Project:
+        from bd.routing.project import Project
+
+        return Project(self._root)
 
     @cached_property
     def registry(self) -> Registry:

@@ -31,5 +31,17 @@ class Wording:
         capitals = re.findall(r"\b[A-Z]{2,}\b", self._text)
         return f" {_stems(self._text)} | {' '.join(capitals)} "
 
+    @cached_property
+    def _paths(self) -> list[str]:
+        pieces = (piece.strip("@`'\"()[],;:.!?").partition(":")[0] for piece in self._text.replace("\\", "/").split())
+        return [f"/{piece.lower()}" for piece in pieces if "." in piece or "/" in piece]
+
+    def count_paths(self, marks: Iterable[str]) -> int:
+        """A mark is the end of a file's name, such as `.css`, or a folder, such as `migrations/`."""
+        return sum(
+            any(f"/{mark}" in path if mark.endswith("/") else path.endswith(mark) for path in self._paths)
+            for mark in marks
+        )
+
     def count(self, cues: Iterable[str]) -> int:
         return sum(f" {cue} " in self._searchable for cue in set(cues))

@@ -24,7 +24,7 @@ class Antecedent(TypedDict):
 
 
 class Advice(TypedDict):
-    """How to go about a request. An `uncertain` one has a `question`, and no mode."""
+    """How to go about a request. An `uncertain` one has no mode, and a command in `confirm` for each candidate."""
 
     category: str
     mode: str | None
@@ -32,6 +32,8 @@ class Advice(TypedDict):
     uncertain: bool
     question: str | None
     candidates: list[Annotated[Json, Candidate]]
+    confirm: list[str]
+    turn: str
     urgency: str
     complexity: str
     language: str
@@ -55,6 +57,7 @@ class Decision(NamedTuple):
     chain: Chain
     clarifications: int
     log_id: str | None
+    resumes: bool = False  # it goes on with the work that it follows, and names none of its own
 
     def fact_for(self, bead: Bead) -> Route:
         advice, earlier = self.advice, last_route(bead) or Route()

@@ -9,15 +9,17 @@ from collections.abc import Iterable, Sequence
 
 from bd.routing.classifier.labels import UNKNOWN
 from bd.routing.classifier.tokens import excerpt
-from bd.text.files import shared
+from bd.text.files import make_folders, shared
 from bd.text.jsonl import Json
 from bd.text.secrets import redact
 
 FILE = "routing.jsonl"
 OLDER_FILE = "routing.1.jsonl"
 ROTATE_BYTES = 2 * 1024 * 1024
+UNSURE_FOLDER = "routing-unsure"
 RECENT = 5
 
+_MOST_KEPT_WHOLE = 20
 _TAIL_BYTES = 256 * 1024
 _LONGEST_SECRET = 8 * 1024  # more than an 8,192-bit private key
 
@@ -55,6 +57,23 @@ class RoutingLog:
             # Only one writer's line crosses the mark, so a second cannot put a new file in place of the full one.
             if end // ROTATE_BYTES > (end - len(line)) // ROTATE_BYTES:
                 os.replace(path, os.path.join(self._home, OLDER_FILE))
+
+    def keep_whole(self, decision: str, text: str) -> None:
+        """The log has only the ends of a long request, and a bead made on its confirmation needs all of it."""
+        if self._home is None:
+            return
+        folder = os.path.join(self._home, UNSURE_FOLDER)
+        with contextlib.suppress(OSError):
+            make_folders(folder)
+            for old in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime)[_MOST_KEPT_WHOLE - 1 :]:
+                os.unlink(old.path)
+            with open(os.path.join(folder, decision), "wb", opener=shared) as file:
+                file.write(redact(text).encode(errors="replace"))
+
+    def whole(self, decision: str) -> str | None:
+        with contextlib.suppress(OSError), open(os.path.join(self._home or "", UNSURE_FOLDER, decision), "rb") as file:
+            return file.read().decode(errors="replace")
+        return None
 
     def recent(self, agent: str) -> list[Json]:
         """An agent's last decisions, newest first. Only the end of the file is read."""

@@ -1,6 +1,7 @@
 """The routing table, and what it prescribes for a classified request."""
 
 import os
+from collections.abc import Callable, Collection
 from typing import NamedTuple, TypedDict, cast
 
 from bd.routing.cues import Wording
@@ -12,7 +13,9 @@ from bd.text.jsonl import Json
 class Matrix(TypedDict):
     categories: dict[str, Json]
     compositions: dict[str, Json]
+    stacks: dict[str, Json]
     study_first: Json
+    small_work: Json
     examples: list[list[str]]  # text, category, mode
 
 
@@ -43,7 +46,16 @@ def load(beads: str | None, cached: Cached) -> Matrix:
     return cast(Matrix, cached("routing", paths, read))
 
 
-def recipe_for(matrix: Matrix, category: str, mode: str | None, text: str) -> Recipe:
+def recipe_for(
+    matrix: Matrix,
+    category: str,
+    mode: str | None,
+    text: str,
+    *,
+    small: bool = False,
+    traits: Callable[[], Collection[str]] = tuple,
+) -> Recipe:
+    """`traits` gives what the project is made of, and is called only if a rule turns on that."""
     wording = Wording(text)
     row = matrix["categories"][category]
     name = _composition_for(matrix, category, mode, wording)
@@ -53,11 +65,21 @@ def recipe_for(matrix: Matrix, category: str, mode: str | None, text: str) -> Re
         skills = _edited(skills if composition["chain"] is None else composition["chain"], composition)
         budget = composition["budget"] or budget
         gates = [*gates, *composition["quality_gates"]]
+    for rule in matrix["stacks"].values():
+        if rule["enabled"] and category in rule["categories"] and _suits(rule, traits(), wording):
+            skills = _edited([rule["swap"].get(skill, skill) for skill in skills], rule)
+    if small and category in matrix["small_work"]["categories"]:
+        skills = [skill for skill in skills if skill not in matrix["small_work"]["drop"]] or skills[:1]
     study = matrix["study_first"]
     if category in study["categories"] and wording.count(study["when"]):
         skills = [study["skill"], *skills]
     # The category's own edits come last, so that a project's `add` and `drop` hold in every domain.
-    return Recipe(name, _edited(skills, row), budget, list(dict.fromkeys(gates)))
+    return Recipe(name, list(dict.fromkeys(_edited(skills, row))), budget, list(dict.fromkeys(gates)))
+
+
+def _suits(stack: Json, traits: Collection[str], wording: Wording) -> bool:
+    has, lacks = (any(trait in traits for trait in stack[key]) for key in ("has", "lacks"))
+    return has and not lacks and not wording.count(stack["unless"])
 
 
 def _edited(skills: list[str], edits: Json) -> list[str]:
@@ -68,7 +90,7 @@ def _composition_for(matrix: Matrix, category: str, mode: str | None, wording: W
     ranks = {}
     for name, rule in matrix["compositions"].items():
         if rule["enabled"] and category in rule["categories"] and (not rule["modes"] or mode in rule["modes"]):
-            found = wording.count(rule["when"])
-            if found or not rule["when"]:
-                ranks[name] = (bool(rule["modes"]), found)
+            found = wording.count(rule["when"]) + wording.count_paths(rule["paths"])
+            if (found or not (rule["when"] or rule["paths"])) and not wording.count(rule["unless"]):
+                ranks[name] = (bool(rule["modes"]), bool(found and rule["unless"]), found)
     return max(ranks, key=ranks.__getitem__, default=None)

@@ -16,7 +16,15 @@ from bd.text.documents import fold_key, line_of, load_yaml
 from bd.text.files import read_text
 from bd.text.jsonl import Json
 
-_HINT = "Sections are categories, compositions, study_first and examples, as in `categories: {bug: {budget: 900}}`."
+_HINT = (
+    "Sections are categories, compositions, stacks, small_work, study_first and examples, "
+    "as in `categories: {bug: {budget: 900}}`."
+)
+_REQUIRED = (
+    ("compositions", "categories", "new_feature"),
+    ("stacks", "categories", "new_feature"),
+    ("stacks", "has", "django"),
+)
 _BUILT_IN_GATES = ("security", "style", "completeness", "clarity")
 
 
@@ -51,6 +59,7 @@ _Row = Annotated[str, AfterValidator(_one_of("category", (*CATEGORIES, UNKNOWN))
 _Mode = Annotated[str, AfterValidator(_one_of("mode", MODES))]
 _Skills = Annotated[list[SkillName], BeforeValidator(_listed)]
 _Categories = Annotated[list[_Category], BeforeValidator(_listed)]
+_Names = Annotated[list[Annotated[_Text, AfterValidator(str.lower)]], BeforeValidator(_listed)]
 _Cues = Annotated[list[Annotated[str, AfterValidator(compile_cue)]], BeforeValidator(_listed)]
 
 
@@ -72,7 +81,25 @@ class _Composition(_Chain):
     categories: _Categories = []
     modes: Annotated[list[_Mode], BeforeValidator(_listed)] = []
     when: _Cues = []
+    paths: _Names = []
+    unless: _Cues = []
     enabled: bool = True
+
+
+class _Stack(_Section):
+    categories: _Categories = []
+    has: _Names = []
+    lacks: _Names = []
+    unless: _Cues = []
+    swap: dict[SkillName, SkillName] = {}
+    add: _Skills = []
+    drop: _Skills = []
+    enabled: bool = True
+
+
+class _SmallWork(_Section):
+    categories: _Categories = []
+    drop: _Skills = []
 
 
 class _StudyFirst(_Section):
@@ -90,6 +117,8 @@ class _Example(_Section):
 class RoutingFile(_Section):
     categories: Annotated[dict[_Row, _Chain], BeforeValidator(given_keys)] = {}
     compositions: Annotated[dict[str, _Composition], BeforeValidator(given_keys)] = {}
+    stacks: Annotated[dict[str, _Stack], BeforeValidator(given_keys)] = {}
+    small_work: _SmallWork = _SmallWork()
     study_first: _StudyFirst = _StudyFirst()
     examples: list[_Example] = []
 
@@ -100,25 +129,26 @@ def parse(text: str, source: str) -> RoutingFile:
 
 def merge(paths: Sequence[str]) -> Json:
     """Lay each file over those before it, key by key."""
-    matrix: Json = {"categories": {}, "compositions": {}, "study_first": _StudyFirst().model_dump(), "examples": []}
+    matrix: Json = RoutingFile().model_dump()
     for path in paths:
         text = read_text(path)
         file = parse(text, path)
         given = file.model_dump(exclude_unset=True)
-        for section, blank in (("categories", _Chain()), ("compositions", _Composition())):
+        for section, blank in (("categories", _Chain()), ("compositions", _Composition()), ("stacks", _Stack())):
             known, changes = matrix[section], given.get(section, {})
             # Ties go to the earlier composition, so a project's new ones are put first.
             matrix[section] = {name: blank.model_dump() for name in changes if name not in known} | known
             for name, keys in changes.items():
                 matrix[section][name].update(keys)
-        for name, composition in matrix["compositions"].items():
-            if not composition["categories"]:
+        for section, key, example in _REQUIRED:
+            for name in (name for name, rule in matrix[section].items() if not rule[key]):
                 raise InvalidFile(
                     path,
-                    f"compositions.{name}: names no categories, so it would never apply",
-                    line=line_of(text, ["compositions", name]),
-                    hint="Give it `categories: [new_feature]`, or check its name; `enabled: false` turns one off.",
+                    f"{section}.{name}: has an empty `{key}`, so it would never apply",
+                    line=line_of(text, [section, name]),
+                    hint=f"Give it `{key}: [{example}]`, or check its name; `enabled: false` turns one off.",
                 )
-        matrix["study_first"].update(given.get("study_first", {}))
+        for section in ("study_first", "small_work"):
+            matrix[section].update(given.get(section, {}))
         matrix["examples"] += [[row.text, row.category, row.mode or usual_mode(row.category)] for row in file.examples]
     return matrix

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bd.errors import InvalidInput
 from bd.model.bead import Bead
-from bd.model.facts import last_route, mode_name
+from bd.model.facts import TYPES_OF_ANY_MODE, Route, last_route, mode_name, working_mode
 from bd.routing.catalog import Catalog
 from bd.routing.chain import build_chain
 from bd.routing.classifier.classify import Candidate, Classification, classify
 from bd.routing.classifier.corrections import Correction, nearest
-from bd.routing.classifier.labels import CATEGORIES, MODES, UNKNOWN, usual_category, usual_mode
+from bd.routing.classifier.labels import CATEGORIES, FOLLOW_UP, MODES, REQUEST, UNKNOWN, usual_category, usual_mode
 from bd.routing.decision import Advice, Decision
 from bd.routing.log import RoutingLog, earlier_tries, loggable
 from bd.routing.matrix import recipe_for
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 CORRECTIONS = "routing"
 _CANDIDATES = 20
 _SEARCH_WORDS = 24
+_SHARED_TERMS = 2
+_UNSURE_ACTION = "Choose the candidate that fits. Put the question to whoever made the request only if none does."
 _INHERITED_CONFIDENCE = 0.9  # a follow-up is never surer than this, nor than what it follows
 
 
@@ -46,12 +49,13 @@ class Router:
         """The classifier knows only the shipped modes, so under a project's own it picks only the category."""
         corrections = self._corrections(text)
         shipped = [one if one.mode in MODES else one._replace(mode=usual_mode(one.category)) for one in corrections]
+        read = partial(classify, text, corrections=shipped, has_code=lambda: self.catalog.project.has_code())
         if mode is not None and (name := mode.strip().upper()) not in MODES:
             if name not in self.catalog.modes:
                 raise InvalidInput(f"{mode!r} is not a mode", hint=f"Use one of: {', '.join(self.catalog.modes)}.")
-            best = classify(text, corrections=shipped, category=category).candidates[0].category
-            return _in_mode(classify(text, corrections=shipped, category=best), name)
-        reading = classify(text, corrections=shipped, category=category, mode=mode)
+            best = read(category=category).candidates[0].category
+            return _in_mode(read(category=best), name)
+        reading = read(category=category, mode=mode)
         if mode is None and shipped != corrections and (match := nearest(text, shipped)):
             taught = next(one.mode for one in reversed(corrections) if one.text == match.text)
             if taught not in MODES and (reading.category, reading.mode) == match.reading:
@@ -88,15 +92,26 @@ class Router:
         request = loggable(text)
         recent = self.recent() if log else []
         reading = self.classify(request, mode, category)
-        follows = self._antecedent(request, recent) if log and follow else None
+        follows = self._antecedent(request, reading, recent) if log and follow else None
+        resumes = follows is not None and _resumes(request, reading)
         if follows and reading.uncertain:
             reading = _inherit(reading, follows)
 
         # "The same for the footer" names no domain; what it follows does.
         subject = f"{request}\n{follows.request}" if follows else request
         registry = self.catalog.registry
-        recipe = recipe_for(self.catalog.matrix, reading.category, reading.mode, subject)
-        chain = build_chain(recipe.skills, recipe.budget, registry.get)
+        recipe = recipe_for(
+            self.catalog.matrix,
+            reading.category,
+            reading.mode,
+            subject,
+            small=self.classify(follows.request).small if follows and resumes else reading.small,
+            traits=lambda: self.catalog.project.traits,
+        )
+        fitting = [skill for skill in registry.match(subject) if skill.name not in recipe.skills]
+        # The project's own way of doing this work comes before the general ones, and is the last to be shortened.
+        own = [skill.name for skill in fitting if skill.source != "user"][:1]
+        chain = build_chain([*own, *recipe.skills], recipe.budget, registry.get)
         if strict:
             chain.require_sound()
         guide = self.catalog.modes.get(reading.mode or "")
@@ -107,6 +122,8 @@ class Router:
             "uncertain": reading.uncertain,
             "question": reading.question,
             "candidates": [candidate._asdict() for candidate in reading.candidates],
+            "confirm": [],
+            "turn": FOLLOW_UP if follows else reading.turn,
             "urgency": reading.urgency,
             "complexity": reading.complexity,
             "language": reading.language,
@@ -118,9 +135,9 @@ class Router:
             "dropped": chain.dropped,
             "missing": chain.missing,
             "quality_gates": recipe.quality_gates,
-            "first_action": guide.first_action if guide else "Put the question to whoever made the request.",
+            "first_action": guide.first_action if guide else _UNSURE_ACTION,
             "evidence": guide.demands if guide else [],
-            "skills": [skill.brief() for skill in registry.match(subject) if skill.name not in recipe.skills],
+            "skills": [skill.brief() for skill in fitting],
             "warnings": [*chain.faults(), *registry.problems],
         }
         log_id = None
@@ -137,17 +154,55 @@ class Router:
                 ms=round((time.perf_counter() - began) * 1000, 1),
             )
         asked = sum(row["category"] == UNKNOWN for row in earlier_tries(request, recent))
-        return Decision(advice, request, chain, asked, log_id)
+        return Decision(advice, request, chain, asked, log_id, resumes)
 
-    def _antecedent(self, request: str, recent: list[Json]) -> Task | None:
+    def implied_route(self, bead: Bead, chosen: str | None) -> Route:
+        """The route of a bead that was never routed. Its type, or a mode that someone chose, outranks its words."""
+        mode = chosen or mode_name(bead)
+        text = f"{bead.title}\n\n{bead.description}"
+        if not chosen and bead.issue_type in TYPES_OF_ANY_MODE:
+            # A description tells of faults, designs and tests whatever the work is, so the title decides.
+            mode = self.classify(loggable(bead.title)).mode or mode
+        category = self.classify(loggable(bead.title), mode).category
+        route = self.decide(text, mode=mode, category=category, log=False).fact_for(bead)
+        return route._replace(request=loggable(bead.title), quality_gates=[], implied=True)
+
+    def adds_nothing(self, request: str, reading: Classification) -> bool:
+        """Whether a turn only carries on with what the agent is doing."""
         from bd.routing.classifier.follow_up import is_follow_up
 
-        if self._ctx is None or not is_follow_up(request):
+        held = self._in_hand()
+        return is_follow_up(request) or (held is not None and _is_about(held, request, reading))
+
+    def _in_hand(self) -> Task | None:
+        return next(map(_as_task, leases.held(self._ctx)), None) if self._ctx else None
+
+    def _antecedent(self, request: str, reading: Classification, recent: list[Json]) -> Task | None:
+        from bd.routing.classifier.follow_up import is_follow_up
+
+        if self._ctx is None:
             return None
+        if reading.turn != FOLLOW_UP and not is_follow_up(request):
+            held = self._in_hand() if reading.uncertain and reading.turn == REQUEST else None
+            return held if held and _is_about(held, request, reading) else None
         from bd.routing.antecedents import antecedent, tasks_in
 
         tasks = [task for task in tasks_in(recent, self._ctx.now()) if task.request != request]
-        return antecedent(request, [*tasks, *filter(None, map(_as_task, leases.held(self._ctx)[:1]))])
+        return antecedent(request, [*tasks, *filter(None, [self._in_hand()])])
+
+
+def _is_about(task: Task, request: str, reading: Classification) -> bool:
+    """It reads best as the task's own mode, and speaks of the same things."""
+    own, theirs = set(terms(request)), set(terms(task.request))
+    return reading.candidates[0].mode == task.mode and len(own & theirs) >= min(_SHARED_TERMS, len(theirs) or 1)
+
+
+def _resumes(follow_up: str, reading: Classification) -> bool:
+    """Work goes on at "continue" or "still broken", whereas "same for the footer" is another piece like it."""
+    from bd.routing.antecedents import only_resumes
+    from bd.routing.classifier.follow_up import is_follow_up
+
+    return only_resumes(follow_up) or (reading.turn == FOLLOW_UP and not is_follow_up(follow_up))
 
 
 def search_words(request: str) -> list[str]:
@@ -159,7 +214,7 @@ def search_words(request: str) -> list[str]:
 def _as_task(bead: Bead) -> Task | None:
     from bd.routing.antecedents import Task
 
-    route, mode = last_route(bead), mode_name(bead)
+    route, mode = last_route(bead), working_mode(bead)
     if bead.claim is None or mode not in MODES:
         return None
     category = route.category if route and route.category and route.mode == mode else usual_category(mode)

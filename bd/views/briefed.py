@@ -9,6 +9,7 @@ from bd.api.claiming import ClaimNews
 from bd.learning.recall import describe
 from bd.model.bead import Bead
 from bd.model.delivery import NOT_LANDED, failed_landing
+from bd.model.facts import mode_name
 from bd.model.handoff import notes_beside_handoff
 from bd.model.review import standing_rejections
 from bd.model.vocabulary import MODE_NOTE
@@ -26,7 +27,7 @@ def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str], 
     bead = briefing.bead
     notes = [note for note in notes_beside_handoff(bead) if note.kind != MODE_NOTE][-_NOTES:]
     comments = [c for c in bead.comments[-1:] if not c["text"].startswith(NOT_LANDED)]
-    warnings = [str(absent) for absent in briefing.absent_code]
+    warnings = [*briefing.warnings, *map(str, briefing.absent_code)]
     if blockers := news.blockers:
         warnings.append(f"it is blocked by {', '.join(blockers)}")
     if briefing.work_branch:
@@ -53,13 +54,18 @@ def briefing_lines(briefing: Briefing, news: ClaimNews, env: Mapping[str, str], 
             f"{s['name']}: {one_line(s['description'], 100)} (bd skill show {s['name']})" for s in briefing.skills
         ],
         "Other agents": bb_commands(env),
-        "Chain": [" -> ".join(briefing.steps)] if briefing.steps else [],
+        "Chain": [f"{' -> '.join(briefing.steps)} (bd step {bead.id})"] if briefing.steps else [],
     }
     lines = [f"✓ Started {bead.id} — {one_line(bead.title)} [P{bead.priority} {one_line(bead.issue_type)}]"]
     lines += claim_lines(news) + [f"Warning: {warning}" for warning in warnings] + handoff_lines(bead)
     for heading, body in sections.items():
         lines += [f"{heading}:", *(f"  {line}" for line in body)] if body else []
     lines += ["", *guide_lines(briefing.mode)] if briefing.mode else []
+    if briefing.standing.enforced and (working := briefing.standing.mode) != (judged := mode_name(bead)):
+        lines.append(
+            f"{working} was read from the title. The close needs what {judged} does, "
+            f'unless you run `bd mode {bead.id} {working} --reason "..."`.'
+        )
     evidence = [f"  {item_line(item)}" for item in briefing.standing.items]
     none_owed = "Evidence: none is owed" + ("" if briefing.standing.enforced else ", as the project has no gates")
     return [

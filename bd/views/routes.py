@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
+from bd.routing.classifier.questions import describe_work
 from bd.text.display import counted, one_line
 
 if TYPE_CHECKING:
@@ -12,6 +13,11 @@ if TYPE_CHECKING:
     from bd.routing.metrics import Compliance, Measure, RoutingMetrics
     from bd.routing.steps import NextStep
 
+_DOUBTS = {
+    "chatter": "This reads as conversation, which needs no routing unless it asks for work.",
+    "follow_up": "This reads as a follow-up, and nothing that it could follow is known here.",
+    "vague": "This does not say what is wanted.",
+}
 _METRICS = {
     "classification_accuracy": ("Classification accuracy", "at least ", "answers left uncorrected"),
     "chain_execution_success": ("Chain execution success", "", "ended chains walked in full"),
@@ -73,10 +79,21 @@ def question_lines(decision: RouteJson) -> Iterator[str]:
         yield f"  {number}. --category {candidate['category']} --mode {candidate['mode']}"
 
 
+def _choice_lines(decision: RouteJson) -> Iterator[str]:
+    """The caller has read the conversation, so it is the one to choose."""
+    doubt = _DOUBTS.get(decision["turn"], f"Not sure (confidence {decision['confidence']:.2f}).")
+    if decision["language"] == "unsupported":
+        doubt = "Only English and Portuguese are read, so these readings are guesses."
+    act = "Run the line that fits" if decision["confirm"] else "Run it again with the flags that fit"
+    yield f"{doubt} {act}, or name another category. Ask the person only if you cannot tell."
+    flags = [f"--category {one['category']} --mode {one['mode']}" for one in decision["candidates"]]
+    for command, one in zip(decision["confirm"] or flags, decision["candidates"], strict=True):
+        yield f"  {command}  # {describe_work(one['category'], one['mode'])}"
+
+
 def decision_lines(decision: RouteJson) -> Iterator[str]:
     if decision["uncertain"]:
-        yield f"Not sure (confidence {decision['confidence']:.2f}). Run it again with --category or --mode to answer."
-        yield from question_lines(decision)
+        yield from _choice_lines(decision)
     else:
         yield from summary_lines(decision)
         yield f"First action: {decision['first_action']}"

@@ -91,7 +91,7 @@ def owed(ctx: Context, bead: Bead, content: str | None = None) -> Owed:
 
 def standing(ctx: Context, bead: Bead) -> Standing:
     """Gates are judged by their last run here. Only `verify` and a close look at the present content."""
-    name, enforced = facts.mode_name(bead), is_enforced(ctx, bead)
+    name, enforced = facts.working_mode(bead), is_enforced(ctx, bead)
     if bead.status == "closed":
         return Standing(bead.proof.get("mode", name), "done", enforced, [], "")
     try:
@@ -107,7 +107,7 @@ def standing(ctx: Context, bead: Bead) -> Standing:
 
     if bead.status != "in_progress" and name:
         step, command = "read", f"bd start {bead.id}"
-    elif (unwritten or unproved or not is_proved) and facts.pending_skills(bead):
+    elif (unwritten or unproved or not is_proved) and _has_steps_due(bead):
         step, command = "work", f"bd step {bead.id}"
     elif unwritten or unproved:
         has_begun = facts.fresh(bead, GateRun) or any(note.kind != MODE_NOTE for note in bead.fresh_notes)
@@ -117,6 +117,13 @@ def standing(ctx: Context, bead: Bead) -> Standing:
         command = final_command(ctx, bead)
         step = "close" if enforced and command.startswith("bd close") else "work"
     return Standing(name, step, enforced, records + gates + checks, command)
+
+
+def _has_steps_due(bead: Bead) -> bool:
+    """A chain that nobody asked for is on offer, and leads the way only once its first step is taken."""
+    route = facts.last_route(bead)
+    is_taken_up = route is not None and (not route.implied or bool(facts.recorded(bead, facts.Step)))
+    return is_taken_up and bool(facts.pending_skills(bead))
 
 
 def final_command(ctx: Context, bead: Bead) -> str:

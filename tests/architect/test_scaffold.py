@@ -174,3 +174,16 @@ def test_a_failed_write_leaves_nothing(tmp_path):
 )
 def test_pages_read_as_instructions(tmp_path, request_, line):
     assert line in (build(tmp_path, request_) / "SKILL.md").read_text(encoding="utf-8").splitlines()
+
+
+def test_the_outline_keeps_the_prohibitions_and_says_what_each_step_needs(tmp_path):
+    request = (
+        "Pull last week's failed payments from Stripe and post a summary. Never include cards, emails or addresses."
+    )
+    folder = build(tmp_path, request)
+    page = (folder / "SKILL.md").read_text()
+    sections = dict(section.split("\n", 1) for section in page.split("\n## ")[1:])
+    assert "failed-payment" in folder.name
+    assert sections["Rules"].strip() == "- Never include cards, emails or addresses."
+    assert "**Pull**: Read every page" in sections["Take care"] and "**Post**" in sections["Take care"]
+    assert "only once" in sections["Done when"] and "which channel" in sections["To settle"]

@@ -165,3 +165,8 @@ def test_a_file_about_another_tools_task_asks_for_the_bead(repo):
     bead = repo.create("A task")
     assert "bd reflect ID --file" in repo.fails("reflect", "--file", "review.yaml")["hint"]
     assert repo.json("reflect", bead, "--file", "review.yaml")["improvements"] == ["Test first"]
+
+
+def test_a_close_with_nothing_to_learn_from_asks_for_no_review(tracker):
+    bead = tracker.start(tracker.create("Ship it").id).bead
+    assert list(tracker.close(bead.id).advice) == []

@@ -9,12 +9,13 @@ import pytest
 
 from bd.errors import InvalidFile
 from bd.routing.classifier.classify import classify
-from bd.routing.classifier.labels import READINGS
+from bd.routing.classifier.labels import OUTPUTS
 from bd.routing.classifier.layers import pack_layer, read_layers
 from bd.routing.classifier.model import Model, rank
 from bd.routing.classifier.tables import Table, open_table, pack
+from bd.text.words import words
 from training.evaluate import Answer, answer_of, measure
-from training.rows import LANGUAGE_SAMPLES, VAGUE, VALIDATION, Row, read_rows, targets, training_rows
+from training.rows import LANGUAGE_SAMPLES, VALIDATION, Row, read_rows, targets, training_rows
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared" / "routing"
@@ -77,11 +78,37 @@ def test_layers_multiply_with_either_sign():
 
 
 def test_a_row_teaches_its_first_label_most():
-    bug, debug, design = map(READINGS.index, [("bug", "DEBUG"), ("debug", "DEBUG"), ("plan", "DESIGN")])
+    readings = [("bug", "DEBUG"), ("debug", "DEBUG"), ("plan", "DESIGN")]
+    bug, debug, design = (OUTPUTS.index(("request", reading)) for reading in readings)
     assert targets(Row("x", ("debug", "bug"), ("DEBUG",))) == [(debug, 0.75), (bug, 0.25)]
     assert targets(Row("x", ("plan", "question"), ("DESIGN",))) == [(design, 1.0)]
     assert targets(Row("x", ("devops",), ("DEBUG",))) == [(bug, 1.0)]
-    assert targets(Row("x", (), ())) == [(VAGUE, 1.0)]
+    assert targets(Row("x", (), ())) == [(OUTPUTS.index(("vague", None)), 1.0)]
+
+
+def test_follow_ups_and_chatter_are_taught_as_such():
+    still_broken = Row("x", ("bug",), ("DEBUG",), turn="follow_up")
+    assert [OUTPUTS[output] for output, _ in targets(still_broken)] == [("follow_up", ("bug", "DEBUG"))]
+    commit_this = Row("x", ("devops",), ("IMPLEMENT",), turn="chatter")
+    assert [OUTPUTS[output] for output, _ in targets(commit_this)] == [("chatter", None)]
+
+
+def test_only_clear_requests_count_as_clear_and_every_turn_counts_among_sure_answers():
+    rows = [Row("a", ("bug",), ("DEBUG",), turn=turn) for turn in ("request", "follow_up")]
+    scores = measure([*rows, Row("c", (), (), turn="chatter")], [Answer("debug", "DEBUG", False)] * 3)
+    assert scores["mode, best reading"] == (1, 1)
+    assert scores["sure answers in a wrong or unfounded mode"] == (1, 3)
+
+
+@pytest.mark.parametrize("name", ["dev.jsonl", "people.jsonl"])
+def test_no_row_that_is_measured_on_is_trained_on(name):
+    if not (SHARED / name).exists():
+        pytest.skip(f"{name} is not here")
+    trained = {tuple(words(row.text)) for row in training_rows()}
+    # Anyone may type "yes" or "what is next", so a person's few words can coincide with a row.
+    longest_coincidence = 4 if name == "people.jsonl" else 0
+    measured = {tuple(words(row.text)) for row in read_rows(SHARED / name)}
+    assert [text for text in measured & trained if len(text) > longest_coincidence] == []
 
 
 def test_validation_rows_and_repeats_stay_out_of_training(tmp_path):
@@ -117,12 +144,12 @@ def test_training_is_repeatable_and_the_packed_model_has_learned(monkeypatch):
     from training import fit, sequence
 
     monkeypatch.setattr(sequence, "EPOCHS", 12)
-    examples = fit.examples_of(training_rows()[::50])
+    rows = training_rows()[::80]
     with threads.threadpool_limits(1):
-        weights = fit.fit(examples)
-        assert fit.fit(examples) == weights
+        weights = fit.fit(rows)
+        assert fit.fit(rows) == weights
     model = Model(Table(weights, "weights"))
-    right = [rank(model.odds(features))[0][0][1] in row.mode for row, features in examples if row.mode]
+    right = [rank(model.belief(fit.features_in(row)).odds)[0][0][1] in row.mode for row in rows if row.mode]
     assert sum(right) > 0.7 * len(right)
 
 

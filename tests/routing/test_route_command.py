@@ -46,7 +46,7 @@ def test_outside_a_workspace_it_answers_and_leaves_only_a_cache(world, sealed):
 def test_a_vague_request_gets_a_question_which_a_flag_answers(repo):
     asked = repo.json("route", "hmm")
     assert (asked["category"], asked["mode"], asked["uncertain"]) == ("unknown", None, True)
-    assert asked["question"] in repo.bd("route", "hmm") and asked["candidates"]
+    assert asked["question"] and "bd route --confirm" in repo.bd("route", "hmm") and asked["candidates"]
     assert repo.json("route", "hmm", "--mode", "review")["mode"] == "REVIEW"
     assert repo.json("route", "hmm", "--category", "optimize")["mode"] == "REFACTOR"
 

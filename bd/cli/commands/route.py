@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     option("--bead", "bead_id", metavar="ID", help="Route a bead that exists.", names_beads=True),
     switch("--strict", help="Fail if a skill of the chain is missing, or skills form a cycle."),
     switch("--correct", help="Teach the project that TEXT, or your last request, is --category/--mode."),
+    option("--confirm", metavar="KEY", help="Settle an unsure request as --category/--mode, and learn from it."),
     switch("--stats", help="Measure routing from this clone's log."),
     option(
         "--batch",
@@ -45,6 +46,7 @@ def command(
     bead_id: str | None,
     strict: bool,
     correct: bool,
+    confirm: str | None,
     stats: bool,
     batch: str | None,
     file: str | None,
@@ -52,15 +54,20 @@ def command(
 ) -> RouteJson | RoutingMetrics | None:
     """Decide how to go about a request: mode, skills and checks.
 
-    When it is unsure it asks a question, starts nothing and exits with 0.
+    When it is unsure it lists the likely readings, starts nothing and exits with 0.
     """
     actions = {"--start": start, "--correct": correct, "--stats": stats, "--batch": batch is not None}
     given = [name for name, chosen in actions.items() if chosen]
-    if (stats or batch is not None) and (words or file or stdin or bead_id):
+    if confirm is not None:
+        given = ["--confirm", *(name for name in given if name != "--start")]
+    if (stats or batch is not None or confirm is not None) and (words or file or stdin or bead_id):
         given.append("a request")
     if len(given) > 1:
         raise InvalidInput(f"{given[0]} cannot be used with {given[1]}", code="usage", hint="Run them one at a time.")
-    requests = Requests(app.ctx if start or correct or stats or bead_id else app.optional_ctx, app.env, os.getcwd())
+    needs_tracker = start or correct or stats or bead_id or confirm is not None
+    requests = Requests(app.ctx if needs_tracker else app.optional_ctx, app.env, os.getcwd())
+    if confirm is not None:
+        return _show(app, requests.confirm(confirm, mode=mode, category=category, strict=strict, start=start))
     if stats:
         app.show(routes.statistics_lines(figures := requests.statistics()))
         return figures

@@ -149,10 +149,12 @@ def _route(ctx: Context, prompt: str) -> list[str]:
     from bd.api.requests import Requests
 
     opening.mark_present(ctx)
+    if (glance := Requests(ctx).glance(prompt)) is None:
+        return []
     lines = []
-    if reading := Requests(ctx).glance(prompt):
-        category, mode = reading
-        lines.append(f"bd: this reads as {category}, mode {mode.name}. First: {one_line(mode.first_action)}")
+    if mode := glance.mode:
+        lines.append(f"bd: this reads as {glance.category}, mode {mode.name}. First: {one_line(mode.first_action)}")
+        lines += [f"A skill fits it: `bd skill show {glance.skill}`."] if glance.skill else []
         lines.append('If it is new work to track, begin with `bd route "REQUEST" --start`.')
     return lines + describe(recall(ctx, prompt, limit=_RECALLED))
 

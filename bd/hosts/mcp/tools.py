@@ -69,12 +69,12 @@ def route(
     request: Annotated[str, Field(description="What was asked, in the user's words, with any error text.")],
     start: Annotated[bool, Field(description="Also create a bead for it, claim it and return its briefing.")] = False,
     mode: Mode = None,
-    category: Annotated[str | None, Field(description="One of the `candidates`, to answer a `question`.")] = None,
+    category: Annotated[str | None, Field(description="Of the one of the `candidates` that fits.")] = None,
     full: Full = False,
 ) -> Json:
     """Decide how to go about a new request: its mode, its chain of skills, related beads and fixes recorded earlier.
 
-    When unsure it starts nothing and returns a `question`; call again with `mode` or `category`.
+    When unsure it starts nothing and returns `candidates`: choose one yourself, and call again with its `category`.
     """
     routed = Requests(ctx).route(request, mode=mode, category=category, start=start)
     result, recalled, begun = routed.result, routed.recalled, routed.briefing

@@ -1,21 +1,23 @@
 """Classifies a request, or says what to ask when it cannot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from bd.errors import InvalidInput
 from bd.routing.classifier import labels
 from bd.routing.classifier.corrections import Correction, Match, nearest
 from bd.routing.classifier.features import features_of
-from bd.routing.classifier.labels import THRESHOLD, UNKNOWN, Reading
+from bd.routing.classifier.labels import REQUEST, THRESHOLD, UNKNOWN, Reading
 from bd.routing.classifier.language import UNSUPPORTED, language_of
-from bd.routing.classifier.model import Odds, rank, shipped_model
+from bd.routing.classifier.model import Belief, Odds, confidence_of, rank, shipped_model
 from bd.routing.classifier.questions import question_for
-from bd.routing.classifier.sizing import complexity_of, urgency_of
+from bd.routing.classifier.sizing import complexity_of, is_small, urgency_of
 from bd.routing.classifier.structure import parse
 from bd.routing.classifier.tokens import excerpt
 
 _MOST_CANDIDATES = 3
+_NEW_PROJECT, _NEW_FEATURE = ("new_project", "IMPLEMENT"), ("new_feature", "IMPLEMENT")
+_NEGLIGIBLE = 0.005
 _SUREST = 0.99  # only an answer given by the caller is certain
 
 
@@ -35,20 +37,31 @@ class Classification(NamedTuple):
     urgency: str
     complexity: str
     language: str
+    turn: str = REQUEST
+    small: bool = False
 
 
 def classify(
-    text: str, *, corrections: Sequence[Correction] = (), category: str | None = None, mode: str | None = None
+    text: str,
+    *,
+    corrections: Sequence[Correction] = (),
+    category: str | None = None,
+    mode: str | None = None,
+    has_code: Callable[[], bool] = lambda: False,
 ) -> Classification:
-    """`category` and `mode` answer the question: what they leave open is still read from the text."""
+    """`category` and `mode` answer the question: what they leave open is still read from the text.
+
+    `has_code` says whether the project has any, and is called only if the request may be for a new one.
+    """
     text = excerpt(text)
     if not text.strip():
         raise InvalidInput("the request is empty", hint='Say what you want done, such as "fix the login redirect".')
     request = parse(text)
     language = language_of(request.own_words)
-    model = shipped_model()
-    odds = model.odds(features_of(request))
-    confidence = 0.0 if language == UNSUPPORTED else model.confidence(rank(odds))
+    belief = shipped_model().belief(features_of(request))
+    if belief.odds[_NEW_PROJECT] > _NEGLIGIBLE and has_code():
+        belief = _within_a_project(belief)
+    odds, confidence = belief.odds, 0.0 if language == UNSUPPORTED else confidence_of(belief)
 
     if (match := nearest(text, corrections)) and _applies(match, odds, confidence):
         odds, confidence = _swayed(odds, confidence, match.reading, match.pull)
@@ -70,14 +83,26 @@ def classify(
         urgency=urgency_of(request.words, readings[0]),
         complexity=complexity_of(request.words, readings[0]),
         language=language,
+        turn=_likeliest_turn(belief) if uncertain and language != UNSUPPORTED else REQUEST,
+        small=is_small(request.words),
     )
+
+
+def _likeliest_turn(belief: Belief) -> str:
+    return max(belief.turns, key=belief.turns.__getitem__)
+
+
+def _within_a_project(belief: Belief) -> Belief:
+    """Where there is code, "build me a booking system" adds to it."""
+    odds = belief.odds | {_NEW_PROJECT: 0.0, _NEW_FEATURE: belief.odds[_NEW_FEATURE] + belief.odds[_NEW_PROJECT]}
+    return belief._replace(odds=odds)
 
 
 def _applies(match: Match, odds: Odds, confidence: float) -> bool:
     """Not when the model is sure and has not repeated the corrected mistake: that is other work on the same subject."""
     if match.same_words or confidence < THRESHOLD:
         return True
-    mistake = rank(shipped_model().odds(features_of(parse(excerpt(match.text)))))[0][0]
+    mistake = rank(shipped_model().belief(features_of(parse(excerpt(match.text)))).odds)[0][0]
     return _alike(rank(odds)[0][0], mistake) or _alike(rank(odds)[0][0], match.reading)
 
 
@@ -96,9 +121,9 @@ def _swayed(odds: Odds, confidence: float, reading: Reading, pull: float) -> tup
 
 
 def _candidates(ranked: list[tuple[Reading, float]], confidence: float) -> tuple[Candidate, ...]:
-    """The runners-up divide the doubt left by the best, beside the chance that the request has no intent at all."""
+    """The runners-up divide the doubt left by the best, but get no more than the model gave them."""
     (best, best_share), *others = ranked[:_MOST_CANDIDATES]
-    scale = (1 - confidence) / max(1 - best_share, 1e-9)
+    scale = min(1.0, (1 - confidence) / max(1 - best_share, 1e-9))
     runners_up = (Candidate(*reading, round(min(share * scale, confidence), 2)) for reading, share in others)
     return (Candidate(*best, round(confidence, 2)), *runners_up)
 

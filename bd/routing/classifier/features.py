@@ -1,6 +1,7 @@
 """What the model sees of a request. Training and routing both use this, so any change here needs `make train`."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 from operator import mul
@@ -14,7 +15,7 @@ from bd.routing.classifier.vocabulary import look_up
 
 _FUNCTION_WORD = 5.9
 _STEM = 5
-_MOST_STEPS = 44
+_MOST_STEPS = 60
 
 
 class Step(NamedTuple):
@@ -37,6 +38,8 @@ def features_of(request: Request) -> Features:
         (_wording(request), 2.0),
         (_grammar(request.ask), 1.2),
         (_cues(request), 2.0),
+        (_openings(request), 1.5),
+        ((f"message {token}" for token in request.message), 0.7),
     )
     for names, weight in groups:  # each group keeps its total weight however long the request is
         unique = dict.fromkeys(names)
@@ -51,6 +54,20 @@ def _wording(request: Request) -> Iterator[str]:
         yield from (f"stem {token[:_STEM]}" for token in tokens)
         yield from (f"pair {one} {two}" for one, two in pairwise(["^", *tokens]))
     yield from (f"ask {token[:_STEM]}" for token in request.ask.tokens[:6])
+
+
+def _openings(request: Request) -> Iterator[str]:
+    """A long turn makes several requests, and each shows its kind in its first words."""
+    for clause in request.clauses:
+        first, second = (*clause.tokens, "$")[:2]
+        yield f"opens {first}"
+        yield f"form {clause.form} {first}"
+        yield f"opens {_shape(first)} {_shape(second)} {clause.mark == '?'}"
+        if clause.opener:
+            yield f"opener {' '.join(clause.opener[-2:])}"
+    for clause in request.clauses[-1:]:
+        yield f"closes {clause.tokens[0]} {clause.mark == '?'}"
+        yield f"closes {clause.form}"
 
 
 def _shape(token: str) -> str:
@@ -72,6 +89,7 @@ def _cues(request: Request) -> Iterator[str]:
         found = list(CUES.find(clause.tokens))
         for position, name in found:
             yield f"cue {name}"
+            yield f"{clause.form} cue {name}"
             if position == 0:
                 yield f"leading cue {name}"
             if clause is request.ask:
@@ -83,6 +101,7 @@ def _outline(request: Request, tokens: list[str]) -> Iterator[str]:
     ask, length = request.ask, len(tokens)
     yield f"length {length if length < 6 else 3 + length.bit_length()}"
     yield f"question {any(clause.question for clause in request.clauses)}"
+    yield f"forms {' '.join(sorted({clause.form for clause in request.clauses}))}"
     yield f"polite {ask.polite}"
     yield from (f"tag {token}" for token in request.tag)
     yield from (f"pasted {kind}" for kind in request.pasted)
@@ -101,18 +120,27 @@ def _steps(request: Request) -> list[Step]:
     if request.tag:
         tokens.append(":")
     asking = range(0)
+    roles: dict[int, list[str]] = {}
     for clause in request.clauses:
         start = len(tokens)
         tokens += [*clause.opener, *clause.tokens, clause.mark]
+        roles |= {at: [f"token in {clause.form}"] for at in range(start, len(tokens))}
+        roles[start + len(clause.opener)].append(f"token opens {clause.form}")
         asking = range(start, len(tokens)) if clause is request.ask else asking
-    names = [[f"token {token}", f"token shape {_shape(token)}"] for token in tokens]
+    names = [[f"token {token}", f"token shape {_shape(token)}", *roles.get(at, ())] for at, token in enumerate(tokens)]
     for position, name in CUES.find(tokens):
         names[position].append(f"token cue {name}")
+    names[0].append(f"token length {len(tokens).bit_length()}")
     for position in set(range(len(tokens))).difference(asking):
         names[position].append("token aside")
     # A long request keeps the clause that asks, then what is nearest to either end.
     kept = sorted(range(len(tokens)), key=lambda at: (at not in asking, min(at, len(tokens) - at)))[:_MOST_STEPS]
-    return [Step(names[at], _blend(tokens[at : at + 1])) for at in sorted(kept)]
+    return [Step(names[at], _meaning(tokens[at])) for at in sorted(kept)]
+
+
+@lru_cache(maxsize=8192)
+def _meaning(token: str) -> list[float]:
+    return _blend([token])
 
 
 def _blend(tokens: list[str]) -> list[float]:

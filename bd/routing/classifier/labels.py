@@ -30,8 +30,16 @@ MODES = ("TRIAGE", "DEBUG", "RESEARCH", "DESIGN", "IMPLEMENT", "REVIEW", "REFACT
 Reading = tuple[str, str]
 """A category and a mode."""
 
-# The model's outputs, in the order of its weights. One more output follows them: "no recoverable intent".
 READINGS: tuple[Reading, ...] = (*_USUAL_MODE.items(), ("plan", "TRIAGE"), ("plan", "DESIGN"))
+
+REQUEST, FOLLOW_UP, CHATTER, VAGUE = TURNS = ("request", "follow_up", "chatter", "vague")
+"""What a turn of a conversation can be. Only a request says by itself what work is wanted."""
+
+# In the order of the model's weights. A follow-up may still show its kind of work, as "still broken" does.
+OUTPUTS: tuple[tuple[str, Reading | None], ...] = (
+    *((turn, reading) for turn in (REQUEST, FOLLOW_UP) for reading in READINGS),
+    *((turn, None) for turn in (FOLLOW_UP, CHATTER, VAGUE)),
+)
 
 _WORK = {"debug": "bug", "explain": "question", "teach": "question"}
 

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from math import exp, log
 from operator import mul
+from typing import NamedTuple, TypeVar
 
 from bd.routing.classifier.features import Features
-from bd.routing.classifier.labels import READINGS, Reading, work_of
+from bd.routing.classifier.labels import OUTPUTS, READINGS, REQUEST, TURNS, Reading, work_of
 from bd.routing.classifier.layers import read_layers
 from bd.routing.classifier.tables import Table, shipped
 
-Odds = dict[Reading, float]
-"""A probability for each reading. What they lack of 1 is the probability that the request is vague."""
+_Key = TypeVar("_Key")
 
+Odds = dict[Reading, float]
+"""A probability for each reading."""
+
+
+class Belief(NamedTuple):
+    odds: Odds
+    """Supposing that some work is wanted."""
+    turns: dict[str, float]
+    """A probability for each kind of turn."""
+
+
+# People's words are harder than the training rows, so these were chosen on real turns: see docs/classifier.md.
+_SLOPE, _OFFSET = 1.0, 0.0
 
 ROW_ONE = 64
 """The value in a row of the weights table that stands for 1."""
@@ -28,19 +41,18 @@ class Model:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._bag_in, self._bag_out, self._token_in, self._window, self._window_out, self._calibration = read_layers(
-            table.layers
-        )
+        self._bag_in, self._bag_out, self._token_in, self._window, self._window_out = read_layers(table.layers)
 
-    def odds(self, features: Features) -> Odds:
+    def belief(self, features: Features) -> Belief:
         scores = [(one + two) / 2 for one, two in zip(self._bag(features), self._sequence(features), strict=True)]
         top = max(scores)
         weights = [exp(score - top) for score in scores]
-        total = sum(weights)
-        return {reading: weight / total for reading, weight in zip(READINGS, weights, strict=False)}
-
-    def confidence(self, ranked: Sequence[tuple[Reading, float]]) -> float:
-        return 1 / (1 + exp(-self._calibration(strength(ranked))[0]))
+        odds, turns = dict.fromkeys(READINGS, 0.0), dict.fromkeys(TURNS, 0.0)
+        for (turn, reading), weight in zip(OUTPUTS, weights, strict=True):
+            turns[turn] += weight
+            if reading:
+                odds[reading] += weight
+        return Belief(_shares(odds), _shares(turns))
 
     def _bag(self, features: Features) -> list[float]:
         hidden = self._add_rows(self._bag_in(features.meaning), features.named)
@@ -64,6 +76,11 @@ class Model:
         return [sum(map(mul, column, values)) for column in zip(start, *(row for row, _ in found), strict=True)]
 
 
+def _shares(weights: dict[_Key, float]) -> dict[_Key, float]:
+    total = sum(weights.values())
+    return {key: weight / total for key, weight in weights.items()}
+
+
 @cache
 def shipped_model() -> Model:
     return Model(shipped("weights"))
@@ -78,11 +95,11 @@ def rank(odds: Mapping[Reading, float]) -> list[tuple[Reading, float]]:
     return sorted(pooled, key=lambda entry: -entry[1])
 
 
-def strength(ranked: Sequence[tuple[Reading, float]]) -> list[float]:
-    """What calibration goes by: the log odds of the best reading, and of the request having any intent."""
-    return [_log_odds(ranked[0][1]), min(3.0, _log_odds(sum(share for _, share in ranked)))]
-
-
-def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 1e-4), 1 - 1e-4)
-    return log(probability / (1 - probability))
+def confidence_of(belief: Belief) -> float:
+    """The chance that the turn is a request, and that its best reading starts the right work."""
+    ranked = rank(belief.odds)
+    (_, mode), share = ranked[0]
+    in_mode = sum(other for (_, its_mode), other in ranked if its_mode == mode)
+    chance = belief.turns[REQUEST] * (share + in_mode) / 2
+    chance = min(max(chance, 1e-4), 1 - 1e-4)
+    return 1 / (1 + exp(-_SLOPE * log(chance / (1 - chance)) - _OFFSET))

@@ -28,12 +28,16 @@ _WORK = {
 }
 
 
+def describe_work(category: str, mode: str, *, portuguese: bool = False) -> str:
+    return (_WORK.get(mode) or _WORK[category])[portuguese]
+
+
 def question_for(readings: Sequence[Reading], language: str) -> str:
     if language == UNSUPPORTED:
         return "This language is not supported: can you say it in English or Portuguese?"
     portuguese = language == "pt"
     *others, last = (
-        f"{(_WORK.get(mode) or _WORK[category])[portuguese]} ({category}, {mode})" for category, mode in readings
+        f"{describe_work(category, mode, portuguese=portuguese)} ({category}, {mode})" for category, mode in readings
     )
     opening, either = ("Você quer", "ou") if portuguese else ("Do you want to", "or")
     return f"{opening} {', '.join(others)} {either} {last}?"

@@ -27,6 +27,15 @@ _REACH = Phrases(
     small="""typo*, rename, one line, one liner, tiny, trivial, small, simple, quick, label, tooltip, color, colour,
     wording, padding, bump, digitacao, renome*, pequen*, simples, cor, rotulo, uma linha""",
 )
+_SLIGHT = Phrases(
+    slight="""typo*, misspel*, spelling, rename, one line, one liner, tiny, trivial, minor, nit, small fix, quick fix,
+    small change, quick change, small tweak, little bug, small bug, tweak, off by one, label, placeholder, tooltip,
+    wording, caption, color, colour, padding, margin, font, bump, broken link, dead link, wrong link, copyright,
+    digitacao, renome*, pequeno ajuste, ajuste rapido, correcao rapida, rotulo, uma linha, cor""",
+    grave="""crash*, hang, hangs, leak*, security, data loss, production, everywhere, every, all, system, feature,
+    support, implement, build, todos, todas, sistema""",
+)
+_MOST_SLIGHT_WORDS = 30
 _BASE = {"question": -1, "explain": -1, "document": -1, "new_project": 2, "security_audit": 1}
 _BASE_BY_MODE = {"TRIAGE": -1, "DESIGN": 1, "PLAN": 1}
 _LONG = 60
@@ -43,6 +52,12 @@ def urgency_of(words: list[str], reading: Reading) -> str:
     if fault and len(found & {"harm", "pressing", "live"}) > 1:
         return "critical"
     return "high" if "pressing" in found or (fault and found & {"harm", "live"}) else "normal"
+
+
+def is_small(words: list[str]) -> bool:
+    """Whether the request says that the change is slight, and nothing in it says otherwise."""
+    found = {name for phrases in (_SLIGHT, _REACH) for _, name in phrases.find(words)}
+    return "slight" in found and not found & {"grave", "wide", "tricky"} and len(words) <= _MOST_SLIGHT_WORDS
 
 
 def complexity_of(words: list[str], reading: Reading) -> str:

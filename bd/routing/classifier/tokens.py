@@ -11,7 +11,8 @@ import unicodedata
 EDGE = 1000
 
 _PIECE = re.compile(
-    r"`[^`\n]{1,200}`|\"[^\"\n]{1,200}\"|(?<!\S)--?\w[\w-]*|\w+(?:(?:://|::|['./\\@])\w+)*(?:\(\))?|[^\w\s]"
+    r"`[^`\n]{1,200}`|\"[^\"\n]{1,200}\"|(?<!\S)--?\w[\w-]*|(?<!\S)@[\w.~/][\w~/\\:.-]*(?<![.:])"
+    r"|https?://\S*[\w/]|\w+(?:(?:://|::|['./\\@])\w+)*(?:\(\))?|[^\w\s]"
 )
 _MARKS = frozenset(".,;:!?()[]—–")
 _ENDINGS = {"s": "is", "re": "are", "m": "am", "ve": "have", "ll": "will", "d": "would"}
@@ -27,6 +28,12 @@ _SPELLINGS = {
     "ive": "i have",
     "lets": "lets",
     "u": "you",
+    "ur": "your",
+    "thats": "that is",
+    "theres": "there is",
+    "wanna": "want to",
+    "idk": "i do not know",
+    "thx": "thanks",
     "vc": "voce",
     "pq": "por que",
     "tb": "tambem",
@@ -36,7 +43,7 @@ _SPELLINGS = {
     "ta": "esta",
 }
 _FILES = {
-    **dict.fromkeys(("md", "rst", "adoc", "mdx"), "DOCFILE"),
+    **dict.fromkeys(("md", "rst", "adoc", "mdx", "mdc"), "DOCFILE"),
     **dict.fromkeys(("yml", "yaml", "tf", "toml", "ini", "conf", "env"), "CONFIGFILE"),
 }
 
@@ -91,18 +98,25 @@ def _tokens_of(piece: str) -> list[str]:
         return ["NAME"] if humped else _SPELLINGS.get(low, low).split()
     if "://" in piece:
         return ["URL"]
-    if low.startswith("test") or "_test" in low or ".test" in low or ".spec" in low:
+    if _file_kind(low) == "TESTFILE":
         return ["TESTFILE"]
     if low.count("/") == 1 and low.replace("/", "").isalpha():
         return low.split("/")
     if "." in piece or "/" in piece:
-        return [_FILES.get(low.rpartition(".")[2], "PATH")]
+        return [_file_kind(low)]
     return ["NAME"]
+
+
+def _file_kind(path: str) -> str:
+    is_test = path.startswith("test") or "_test" in path or ".test" in path or ".spec" in path
+    return "TESTFILE" if is_test else _FILES.get(path.rpartition(".")[2], "PATH")
 
 
 def _symbols(piece: str) -> list[str]:
     if len(piece) == 1:
         return [piece] if piece in _MARKS else []
+    if piece[0] == "@":
+        return [f"MENTION{kind}" if (kind := _file_kind(piece[1:].lower())) != "PATH" else "MENTION"]
     if piece[0] == '"':
         return ["QUOTE", *words_of(piece[1:-1])]
     return ["FLAG" if piece[0] == "-" else "NAME"]

@@ -11,6 +11,7 @@ from bd.skills.architect.reading import Part, Reading, follows_on
 from bd.text.words import fold, stem
 
 _MOST_NOUNS = 3
+_TIMES = ("last", "next", "previous", "past", "current", "recent")
 # Letters that are not a base letter with an accent, and so survive folding.
 _LATIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
 
@@ -47,10 +48,13 @@ def job_words(reading: Reading) -> list[str]:
     # `Draft them` and `crop, resize and pack avatars` name their object in another clause.
     if not first.head or follows_on(first, lexicon):
         first = next((clause for clause in reading.clauses if clause.head), first)
-    nouns = first.head[-_MOST_NOUNS:]
-    others = [word for word in first.content if word not in first.head]
+    # In `last week's failed payments`, the time cuts the run of nouns short and names nothing.
+    content = [word for word in first.content if word not in _TIMES]
+    head = [word for word in first.head if word not in _TIMES] or _run_from(content, first.object) or first.head
+    nouns = head[-_MOST_NOUNS:]
+    others = [word for word in content if word not in head]
     if not main.verb or main.kind == "broad":
-        return first.head[-_MOST_NOUNS - 1 :] if len(nouns) > 1 else nouns + others[:1] or subject_words(reading)
+        return head[-_MOST_NOUNS - 1 :] if len(nouns) > 1 else nouns + others[:1] or subject_words(reading)
     if len(nouns) < 2 or "from" in first.object:
         known = sorted(filter(lexicon.is_known_noun, others), key=lambda word: not lexicon.has(word, "sources"))
         qualifier = others[:1] if known and "from" in first.object else known[:1]
@@ -60,6 +64,12 @@ def job_words(reading: Reading) -> list[str]:
     doer = lexicon.doer(main.verb.base)
     nouns = _distinct(word for word in (*nouns, *later_nouns) if stem(word) != stem(doer))
     return [doer, *nouns] if lexicon.language == "pt" else [*map(lexicon.singular, nouns), doer]
+
+
+def _run_from(content: list[str], words: list[str]) -> list[str]:
+    """The first unbroken run of `content` among `words`."""
+    onwards = itertools.dropwhile(lambda word: word not in content, words)
+    return list(itertools.takewhile(content.__contains__, onwards))
 
 
 def whole_words(reading: Reading) -> list[str]:

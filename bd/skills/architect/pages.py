@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bd.skills.architect.architectures import (
     COMPONENTS,
@@ -19,14 +19,13 @@ from bd.skills.architect.architectures import (
 from bd.skills.architect.blueprint import Blueprint, Component
 from bd.skills.architect.experience import summary
 from bd.skills.architect.lexicon import WORD, Lexicon
+from bd.skills.architect.practices import practices_for
 from bd.skills.architect.reading import Part
 from bd.text.display import counted, one_line
 from bd.text.words import fold
 
-_DRAFT = (
-    "This is a starting point drawn from the request. Add the commands, formats and examples that the job needs, "
-    "then delete this paragraph."
-)
+_TO_SETTLE = "The request leaves these open. Ask when one matters, write the answer into the steps, and delete it here."
+_EXAMPLE_WANTED = "What is one real input, and the result that it should give?"
 _SUITE_STEPS = (
     "Find the jobs below that the request asks for.",
     "Follow the SKILL.md of each, and read no others. Jobs that need nothing from each other can run side by side.",
@@ -60,7 +59,7 @@ _MIGRATION = {
 
 def main_page(blueprint: Blueprint) -> str:
     reading, architecture = blueprint.reading, blueprint.architecture
-    blocks = [_DRAFT, "## When to use it", _quotation(reading.request)]
+    blocks = ["## When to use it", _quotation(reading.request)]
     if occasion := prose(reading.trigger):
         blocks.append(f"Its usual occasion is “{occasion}”. A skill does not start itself, so ask for it then.")
     blocks += ["## Steps", _numbered(_SUITE_STEPS if architecture == "suite" else _job_steps(blueprint))]
@@ -71,6 +70,7 @@ def main_page(blueprint: Blueprint) -> str:
             f"[{SELECTION}]({SELECTION}) sets `run` for each component: `always`, `when-needed` "
             "(in the cases above, or when the user asks) or `never`."
         )
+    blocks += _rules(blueprint) + ([] if architecture == "suite" else _closing_sections(blueprint.steps))
     blocks.append(f"[{DECISIONS}]({DECISIONS}) says why the skill has this shape and when to change it.")
     # The router matches on the description, so the words around the user's own are ones that it ignores.
     use = "Use when asked for this or a part of it." if blueprint.components else "Use when asked for this."
@@ -82,7 +82,7 @@ def main_page(blueprint: Blueprint) -> str:
 def component_page(blueprint: Blueprint, component: Component) -> str:
     work = [_instruction(part, blueprint.reading.lexicon) for part in component.parts]
     work = work or [prose(sentence(component.purpose))]
-    blocks = [f"# {_title(component.name, blueprint)}", _DRAFT]
+    blocks = [f"# {_title(component.name, blueprint)}"]
     if component.suggested:
         blocks.append("The request lists no jobs, and this one is usual in its field. Rename or remove it to suit.")
     if blueprint.architecture == "hybrid":
@@ -95,7 +95,21 @@ def component_page(blueprint: Blueprint, component: Component) -> str:
         use = f"Use when asked for this part of the {_title(blueprint.name, blueprint).lower()}."
         blocks.insert(0, _front_matter(component.name, component.purpose, use, f"suite: {blueprint.name}"))
     blocks += ["## When to use it", origin, _quotation(blueprint.reading.request)]
-    return _page(*blocks, "## Steps", _numbered([first, *work, last]))
+    return _page(
+        *blocks, "## Steps", _numbered([first, *work, last]), *_rules(blueprint), *_closing_sections(component.parts)
+    )
+
+
+def _rules(blueprint: Blueprint) -> list[str]:
+    rules = [prose(sentence(rule)) for rule in blueprint.reading.ruled_out]
+    return ["## Rules", _bullets(rules)] if rules else []
+
+
+def _closing_sections(parts: Sequence[Part]) -> list[str]:
+    practices = practices_for(parts)
+    advice = _bullets(f"**{verb.capitalize()}**: {practice.how}" for practice, verb in practices.items())
+    known = ["## Take care", advice, "## Done when", _bullets(each.done for each in practices)] if practices else []
+    return [*known, "## To settle", _TO_SETTLE, _bullets([*(each.settle for each in practices), _EXAMPLE_WANTED])]
 
 
 def decisions_page(blueprint: Blueprint) -> str:
@@ -168,7 +182,8 @@ def _instruction(part: Part, lexicon: Lexicon) -> str:
     is_a_name = lexicon.language == "en" and len(part.clause.head) == len(part.text.split()) > 1
     if is_a_name and (verb := lexicon.verb_of(fold(doer))):
         return prose(sentence(f"{verb} the {thing.lower() if thing[1:].islower() else thing}"))
-    return prose(f"Do this work: {sentence(part.text)}")
+    is_a_sentence = bool(part.clause.subject) and not part.clause.is_department
+    return prose(sentence(part.text) if is_a_sentence else f"Do this work: {sentence(part.text)}")
 
 
 def _when(component: Component) -> str:
@@ -225,6 +240,10 @@ def _quotation(text: str) -> str:
 
 def _numbered(steps: Iterable[str]) -> str:
     return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
 
 
 def _list(label: str, items: Iterable[str]) -> str:

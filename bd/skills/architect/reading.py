@@ -71,6 +71,7 @@ class Reading:
     parts: list[Part]
     sources: list[str]
     outputs: list[str]
+    ruled_out: list[str]  # as typed
 
     def having(self, *roles: Role) -> list[Part]:
         return [part for part in self.parts if part.role in roles]
@@ -106,11 +107,23 @@ def read(request: str) -> Reading:
     """Read a request, or raise UnclearRequest when it does not say what is to be done."""
     request = as_text(request)
     lexicon = lexicon_for(request)
-    clauses = _without_negated(read_clauses(request, lexicon))
+    every_clause = read_clauses(request, lexicon)
+    clauses = _without_negated(every_clause)
     if not _has_meaning(clauses, lexicon):
         raise UnclearRequest
     parts = _with_jobs(_with_options(_parts(clauses), lexicon), lexicon)
-    return Reading(request, lexicon, clauses, parts, *_data(parts, lexicon))
+    return Reading(request, lexicon, clauses, parts, *_data(parts, lexicon), _ruled_out(every_clause, clauses))
+
+
+def _ruled_out(every_clause: list[Clause], kept: list[Clause]) -> list[str]:
+    """Each prohibition with the rest of its list. `Nothing fancy` forbids nothing."""
+    rules: list[str] = []
+    for clause in (clause for clause in every_clause if clause not in kept):
+        if "negation" in clause.cues:
+            rules.append(clause.text)
+        else:
+            rules[-1] += clause.glue + clause.text
+    return [rule for rule in rules if not rule.lower().startswith(("nothing", "nada"))]
 
 
 def as_text(request: str) -> str:
