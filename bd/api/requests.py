@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from bd.errors import InvalidInput, NotFound, NoWorkspace
 from bd.model.bead import Bead
@@ -35,12 +35,13 @@ class Routed:
         self.briefing = briefing
 
 
-class Glance(NamedTuple):
+class Glance:
     """`category` and `mode` are None unless the reading is sure. `skill` is the project's own for this work."""
 
-    category: str | None = None
-    mode: Mode | None = None
-    skill: str | None = None
+    def __init__(self, category: str | None = None, mode: Mode | None = None, skill: str | None = None) -> None:
+        self.category = category
+        self.mode = mode
+        self.skill = skill
 
 
 class Requests:

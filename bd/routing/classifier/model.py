@@ -1,10 +1,8 @@
 """Runs the trained model: a probability for each reading, and the chance that the best one is right."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
-from math import exp, log
+from math import exp
 from operator import mul
 from typing import NamedTuple, TypeVar
 
@@ -26,8 +24,10 @@ class Belief(NamedTuple):
     """A probability for each kind of turn."""
 
 
-# People's words are harder than the training rows, so these were chosen on real turns: see docs/classifier.md.
-_SLOPE, _OFFSET = 1.0, 0.0
+# These were chosen on people's turns, and not on the training rows: see docs/classifier.md.
+_COMMONEST = ("new_feature", "bug", "debug", "question")
+_WEIGHT_OF_THE_REST = 0.6  # the rows cover every kind of work well, and people ask for four kinds most of the time
+_ODDS_SCALE = 1.25
 
 ROW_ONE = 64
 """The value in a row of the weights table that stands for 1."""
@@ -51,7 +51,7 @@ class Model:
         for (turn, reading), weight in zip(OUTPUTS, weights, strict=True):
             turns[turn] += weight
             if reading:
-                odds[reading] += weight
+                odds[reading] += weight * (1.0 if reading[0] in _COMMONEST else _WEIGHT_OF_THE_REST)
         return Belief(_shares(odds), _shares(turns))
 
     def _bag(self, features: Features) -> list[float]:
@@ -101,5 +101,4 @@ def confidence_of(belief: Belief) -> float:
     (_, mode), share = ranked[0]
     in_mode = sum(other for (_, its_mode), other in ranked if its_mode == mode)
     chance = belief.turns[REQUEST] * (share + in_mode) / 2
-    chance = min(max(chance, 1e-4), 1 - 1e-4)
-    return 1 / (1 + exp(-_SLOPE * log(chance / (1 - chance)) - _OFFSET))
+    return _ODDS_SCALE * chance / (_ODDS_SCALE * chance + 1 - chance)

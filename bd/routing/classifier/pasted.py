@@ -1,7 +1,5 @@
 """Tells pasted traces, logs and code from what the person wrote around them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 _FRAME_STARTS = ("Traceback (", 'File "', "goroutine ", "Caused by:", "stack backtrace", "Stack trace:", "--> ")

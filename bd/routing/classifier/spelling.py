@@ -1,11 +1,11 @@
 """Mends slips of the fingers, so that "udpate teh buton" is read as the words that were meant."""
 
 from functools import lru_cache
-from string import ascii_lowercase
 
 from bd.routing.classifier.tables import shipped
 from bd.routing.classifier.tokens import is_word
 
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_TRIED = 16  # each costs a few hundred look-ups
 _LENGTHS = range(3, 14)
 _COMMON = 38  # in tenths of a Zipf unit. A rarer neighbour is less likely than a name that the table lacks.
@@ -31,7 +31,7 @@ def _meant(word: str) -> str:
         return swapped
     if len(word) < _SHORTEST_WITH_A_LETTER_WRONG:
         return word
-    longer = [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
+    longer = [head + letter + tail for head, tail in cuts for letter in _LETTERS]
     shorter = [head + tail[1:] for head, tail in cuts if len(tail) > 1 and len(word) > _SHORTEST_WITH_A_LETTER_WRONG]
     return _commonest(longer + shorter) or word
 
