@@ -169,4 +169,5 @@ def test_a_file_about_another_tools_task_asks_for_the_bead(repo):
 
 def test_a_close_with_nothing_to_learn_from_asks_for_no_review(tracker):
     bead = tracker.start(tracker.create("Ship it").id).bead
-    assert list(tracker.close(bead.id).advice) == []
+    advice = tracker.close(bead.id).advice
+    assert advice and not any("bd reflect" in line for line in advice)
