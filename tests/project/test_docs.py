@@ -147,9 +147,18 @@ def test_the_sample_event_and_config_are_valid():
     assert parse_config(blocks("docs/configuration.md", "yaml")[0], "docs")["gates"]["test"]["timeout"] == 900
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_the_readme_lists_every_page(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    sections = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", prose)
+    assert [(name, part) for name, part in sections if part not in anchors(page.parent / (name or page.name))] == []
     assert page == PAGES[0] or f"({page.relative_to(PROJECT).as_posix()})" in PAGES[0].read_text(encoding="utf-8")
