@@ -11,10 +11,10 @@ from bd.model.fold.hearsay import as_meant, edge_key
 from bd.model.origin import KEY as ORIGIN_KEY
 from bd.model.origin import split_origin
 from bd.model.programs import DOLT, RUST, writer_of
-from bd.model.upstream import DELETION_FIELDS, DERIVED, normalise
+from bd.model.upstream import DELETION_FIELDS, DERIVED, fold_names, normalise
 from bd.store.snapshot import has_conflict, objects
 from bd.text.files import as_utf8
-from bd.text.jsonl import Json, canonical, numbered_lines
+from bd.text.jsonl import Json, canonical, numbered_lines, parse_json
 from bd.text.times import SECOND, parse_time
 
 _REQUIRED = ("id", "title", "created_at", "updated_at")
@@ -25,7 +25,6 @@ class Line:
 
     def __init__(self, text: str, raw: Json) -> None:
         self.text = text
-        self._raw = raw
         self.record = normalise({name: value for name, value in split_origin(raw)[0].items() if name not in DERIVED})
         self.is_from_dolt = "_type" in raw or "dependency_count" in raw
         self.writer = None if ORIGIN_KEY in raw else DOLT if self.is_from_dolt else writer_of(self.record)
@@ -39,11 +38,13 @@ class Line:
     @property
     def is_standard(self) -> bool:
         """False for one that only bd's forgiving reader understands."""
-        raw, record = self._raw, self.record
+        raw, record = parse_json(self.text), self.record
         lists = ("dependencies", "comments")
+        plain = raw.keys() & record.keys() - {*lists, "labels", "metadata"}
         return (
             all(name in raw for name in _REQUIRED)
-            and all(raw[name] == record[name] for name in raw.keys() & record.keys() - {*lists, "labels", "metadata"})
+            and raw == fold_names(raw)
+            and all(canonical(raw[name]) == canonical(record[name]) for name in plain)  # 2.0 is not 2
             and isinstance(raw.get("labels") or [], list)
             and all(type(one) is dict and "created_at" in one for name in lists for one in raw.get(name) or ())
         )

@@ -169,6 +169,7 @@ def test_neglected_work_is_a_warning(repo):
     repo.tracker().close(repo.create("Child", "--parent", epic))
     assert check(repo.json("doctor"), "Leases")["detail"].startswith(f"{stale.id}: ghost, 30d")
     found = complaints(repo, "--check=conventions")
+    assert f"{epic}: ## Success Criteria" in found.pop("Sections")["detail"]
     assert [one["detail"] for one in found.values()] == [f"{epic}: Epic", f"{stale.id}: Abandoned"]
 
 

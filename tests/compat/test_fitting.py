@@ -328,3 +328,10 @@ def test_going_back_trusts_their_own_types_only_to_a_database_that_may_know_them
         repo.write(".beads/beads.db", "")
     repo.bd("export", "--for", "beads-0.49", "-o", LIVE)
     assert (parse(text(repo))[0]["issue_type"], repo.show("up-1")["issue_type"]) == (written, "convoy")
+
+
+@pytest.mark.parametrize("odd", [{"priority": 2.0}, {"priority": "P2"}, {"Assignee": "bo"}, {"pinned": 1}])
+def test_going_back_rewrites_a_line_that_only_bd_can_read(world, odd):
+    repo = adopt(world, record("up-1") | odd)
+    repo.bd("export", "--for", "br", "-o", LIVE)
+    assert text(repo) == repo.bd("export")

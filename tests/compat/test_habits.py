@@ -135,6 +135,7 @@ def test_hooks_and_checks_that_do_not_run_are_mentioned(repo):
     assert not (repo.path / "ran").exists()
     repo.bd("config", "set", "hooks.warn", "false")
     assert repo.run("create", "Quiet again").err == ""
+    assert "Acceptance" in repo.fails("create", "Bare", env={"BD_VALIDATION_ON_CREATE": "error"})["error"]
     assert "bd doctor" in repo.run("sync", "--check").err
     assert "does nothing" in repo.run("import", "-", "--orphan-handling", "strict", stdin='{"id": "t-1.1"}').err
 

@@ -78,7 +78,7 @@ def command(
     if appended := fields.pop("append_notes", None):
         fields["notes"] = "\n".join(filter(None, (fields.get("notes"), appended)))
     draft = cast("Draft", {"title": "", "inherit_labels": not no_inherit_labels} | fields)
-    if validate:
+    if validate or app.ctx.config.text("validation.on_create") == "error":
         from bd.model.sections import require_sections
 
         require_sections(writing.create_many(app.ctx, [draft], dry_run=True))
