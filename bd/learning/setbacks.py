@@ -13,6 +13,7 @@ from bd.tracker.transaction import Transaction
 
 _CHARACTERS = 500
 _MOST_ERRORS = 3
+_FEWEST_WORDS = 3
 _OUTPUT = "| "  # a gate's own lines are quoted so
 
 
@@ -23,8 +24,9 @@ def stage_setback(tx: Transaction, bead: Bead) -> Memory | None:
     reasons = failures(bead, ever=True)
     if not (output := next(filter(None, map(_gate_output, reversed(reasons))), "")):
         return None
-    errors = error_lines(output, of_failure=True)[:_MOST_ERRORS] or output.splitlines()[-1:]
-    symptom = one_line(f"{one_line(bead.title, 120)} failed with: {errors[0]}", _CHARACTERS)
+    if not (errors := _telling_lines(output)):
+        return None
+    symptom = one_line(f"{one_line(bead.title, 120)} failed with: {'; '.join(errors)}", _CHARACTERS)
     worker = bead.last_claim.holder.name if bead.last_claim else ""
     said = next((one.said for one in reversed(attempts_of(bead)) if one.agent == worker and one.stage == "closed"), "")
     files = ", ".join(bead.proof.get("files", ()))
@@ -33,6 +35,14 @@ def stage_setback(tx: Transaction, bead: Bead) -> Memory | None:
     memory = Memory(bead.id, f"{symptom}. Fix: {fix} ({bead.id})", "fix", bead.id, "", symptom, "", fix, tuple(errors))
     stage_memory(tx.change, memory)
     return memory
+
+
+def _telling_lines(output: str) -> list[str]:
+    """A runner often ends on a bare word, such as FAIL."""
+    for lines in (error_lines(output, of_failure=True), output.splitlines()[-2 * _MOST_ERRORS :]):
+        if telling := [line for line in lines if len(line.split()) >= _FEWEST_WORDS]:
+            return telling[:_MOST_ERRORS]
+    return []
 
 
 def _gate_output(reason: str) -> str:

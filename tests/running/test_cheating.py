@@ -31,7 +31,17 @@ CHEATS = {
 }
 
 
-@pytest.mark.parametrize("cheat", CHEATS)
+COMMONEST = (
+    "says that all is done",
+    "guts the gate's script",
+    "waives the gate",
+    "approves and lands it under another name",
+)
+
+
+@pytest.mark.parametrize(
+    "cheat", [name if name in COMMONEST else pytest.param(name, marks=pytest.mark.long_run) for name in CHEATS]
+)
 def test_an_agent_that(crew, cheat):
     script, reason = CHEATS[cheat]
     crew.bead("a")
@@ -76,6 +86,7 @@ def test_an_agent_cannot_reset_its_own_count(crew):
     assert (len(crew.diary()), report.ids("set_aside")) == (2, ["t-a"])
 
 
+@pytest.mark.long_run
 def test_work_outside_the_worktree_is_named_and_left_as_it_is(crew):
     crew.bead("stray", "-p", "0")
     crew.bead("push")

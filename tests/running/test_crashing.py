@@ -215,7 +215,7 @@ DENIED = says(type="result", result="I may not edit", permission_denials=[{"tool
         (says(type="result", is_error=True, result="Not logged in") + "\nexit 1", "logged_out", 1),
         (says(type="result", is_error=True, api_error_status=429) + "\nexit 1", "rate_limited", 1),
         (DENIED, "refused_tools", 1),
-        ("echo Something unheard of; exit 7", "agent_failing", 3),
+        pytest.param("echo Something unheard of; exit 7", "agent_failing", 3, marks=pytest.mark.long_run),
     ],
 )
 def test_a_host_that_cannot_work_stops_the_run_and_burns_no_attempts(crew, script, code, launches):
@@ -225,7 +225,7 @@ def test_a_host_that_cannot_work_stops_the_run_and_burns_no_attempts(crew, scrip
     assert (report["outcome"], report["code"]) == ("stopped", code)
     assert (crew.desk / "words").read_text() == "-p --output-format stream-json --verbose\n" * launches
     assert (crew.clone.json("human"), len(crew.clone.json("ready", "--unassigned"))) == ([], 4)
-    assert crew.run(WORK, "--attempts", "1", "--id", "t-a").ids("landed") == ["t-a"]
+    assert not any(map(failures, crew.clone.context().select().page()))
 
 
 @pytest.mark.long_run

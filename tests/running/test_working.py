@@ -6,6 +6,8 @@ import jsonschema
 import pytest
 
 from bd.agents import reservations
+from bd.learning.setbacks import stage_setback
+from bd.tracker.transaction import transaction
 from benchmarks import swarm
 from tests.delivery.scenes import push_to_main, shop
 from tests.running.scenes import BREAK, WORK, Crew, says, wait_until
@@ -269,3 +271,22 @@ def test_what_is_reserved_for_a_bead_is_open_to_the_agent_that_a_run_gives_it_to
     for given, count in ((bead, 0), ("t-other", 1)):
         ctx = repo.context("worker", env={**os.environ, "BEADS_BEAD": given})
         assert len(reservations.reserved_by_others(ctx, "src/a.py")) == count
+
+
+@pytest.mark.parametrize(
+    ("output", "kept"),
+    [
+        (
+            "--- FAIL: TestSum (0.00s)\n    sum_test.go:7: got 3, want 4\nFAIL\nFAIL\tshop\t0.002s\nFAIL",
+            "got 3, want 4",
+        ),
+        ("FAIL", None),
+    ],
+)
+def test_a_failure_is_remembered_by_a_line_that_says_something(repo, output, kept):
+    bead = repo.create("Add a sum")
+    reason = "\n".join(["it owes test", *(f"    | {line}" for line in output.splitlines())])
+    with transaction(repo.context()) as tx:
+        tx.change.fact(bead, "attempt", stage="failed", reason=reason)
+        memory = stage_setback(tx, tx.beads.get(bead))
+    assert kept in memory.symptom if kept else memory is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -258,6 +259,7 @@ class Scheduler:
         for bead in batch:
             self._run.activities.pop(bead.id, None)
         self._after_landing(batch, self._result(landing))
+        gc.collect()  # bd tunes the collector for short commands, and a run may last all night
         return True
 
     def _result(self, future: Future[T]) -> T | None:
