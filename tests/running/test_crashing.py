@@ -11,6 +11,7 @@ import pytest
 from bd.api import running
 from bd.delivery.running import processes
 from bd.delivery.running.hosts import HOSTS, read_log
+from bd.model.attempts import failures
 from tests.running.scenes import WORK, Crew, is_alive, says, wait_until
 from tests.support import finish
 from tests.tracker.helpers import obey_permissions
