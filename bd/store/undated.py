@@ -13,12 +13,13 @@ from collections.abc import Callable, Iterator
 
 from bd.git.lines import Replacement
 from bd.ledger.events import Event, parse_event
-from bd.model.fold.comparison import changed_fields, comment_key
+from bd.model.fold.comparison import changed_fields, comment_key, only_removes
 from bd.model.fold.hearsay import as_meant, edge_key
 from bd.model.origin import KEY as ORIGIN_KEY
+from bd.model.origin import split_origin
 from bd.model.programs import CLASSIC, DOLT, RUST, writer_of
 from bd.model.stand_ins import restored
-from bd.model.upstream import normalise
+from bd.model.upstream import DERIVED, normalise
 from bd.store.index import Index
 from bd.store.snapshot import event_line, objects
 from bd.text.jsonl import Json
@@ -34,13 +35,14 @@ def undated_edits(index: Index, events: list[Event], history: Callable[[], list[
     if not (suspects := _suspects(index, events)):
         return
     latest: dict[str, int] = {}
-    dates: set[tuple[str, str]] = set()
+    theirs: dict[str, Json] = {}
     for commit in history():
         before = _records(commit.removed, suspects)
         for bead_id, line in _records(commit.added, suspects).items():
-            is_echo = (bead_id, line["updated_at"]) in dates
-            dates.add((bead_id, line["updated_at"]))
-            if bead_id in before and _is_edit_of(before[bead_id], line, is_echo=is_echo):
+            earlier = theirs.get(bead_id)
+            if ORIGIN_KEY not in line:
+                theirs[bead_id] = line
+            if bead_id in before and _is_edit_of(before[bead_id], line, earlier):
                 after = max(commit.time * SECOND, parse_time(before[bead_id]["updated_at"]), latest.get(bead_id, 0))
                 latest[bead_id] = after + 1
                 for op in _ops(before[bead_id], line):
@@ -53,8 +55,7 @@ def _suspects(index: Index, events: list[Event]) -> set[str]:
     found = set()
     for text, place in index.rows(_BEHIND, (json.dumps([(event.ops[0]["bead"], event.time) for event in lines]),)):
         bead, line = json.loads(text), normalise(lines[place].ops[0]["record"])
-        writer = writer_of(line)
-        if writer is not DOLT and _UNDATED.intersection(changed_fields(bead, as_meant(line, bead, writer))):
+        if _UNDATED.intersection(changed_fields(bead, as_meant(line, bead, writer_of(line)))):
             found.add(bead["id"])
     return found
 
@@ -64,17 +65,24 @@ def _records(data: bytes, wanted: set[str]) -> dict[str, Json]:
     for _, raw in objects(data, "", lambda _: None):
         if str(raw.get("id")) in wanted:
             with contextlib.suppress(ValueError, OverflowError):
-                found[raw["id"]] = normalise(raw)
+                found[raw["id"]] = normalise({name: raw[name] for name in raw if name not in DERIVED})
     return found
 
 
-def _is_edit_of(before: Json, line: Json, *, is_echo: bool) -> bool:
-    """Whether its writer had imported `before`, which the fold may miss. An echo repeats an earlier line's time."""
+def _is_edit_of(before: Json, line: Json, earlier: Json | None) -> bool:
+    """Whether its writer had imported `before`, which the fold may miss. `earlier` is upstream's last line."""
     said = [{comment_key(comment)[:2] for comment in one.get("comments", ())} for one in (before, line)]
-    if (writer := writer_of(line)) not in (CLASSIC, RUST) or not said[0] <= said[1]:
+    if (writer := writer_of(line)) is None or not said[0] <= said[1]:
         return False
-    if parse_time(line["updated_at"]) > parse_time(before["updated_at"]):
-        return ORIGIN_KEY in before and not (is_echo and writer is RUST)  # br skips a line older than its own
+    is_later = parse_time(line["updated_at"]) > parse_time(before["updated_at"])
+    is_redated = not earlier or earlier["updated_at"] != line["updated_at"]
+    if writer is DOLT:  # it can export without having imported, so only a new time with no other cause tells
+        base = restored(split_origin(before)[0])
+        is_taken_back = bool(earlier and is_redated and not changed_fields(earlier, line))
+        is_only_less = only_removes(base, as_meant(line, base, DOLT))
+        return is_later and ORIGIN_KEY in before and is_taken_back and is_only_less
+    if is_later:
+        return ORIGIN_KEY in before and (is_redated or writer is not RUST)  # br skips a line older than its own
     may_differ = {*_UNDATED, "comments", ORIGIN_KEY, *CLASSIC.unstored, *CLASSIC.set_once}
     return writer is CLASSIC and may_differ.issuperset(changed_fields(before, line))
 

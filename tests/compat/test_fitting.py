@@ -335,3 +335,13 @@ def test_going_back_rewrites_a_line_that_only_bd_can_read(world, odd):
     repo = adopt(world, record("up-1") | odd)
     repo.bd("export", "--for", "br", "-o", LIVE)
     assert text(repo) == repo.bd("export")
+
+
+def test_a_fresh_clone_too_sees_that_dolt_took_back_our_labels(world):
+    repo = adopt(world, record("up-1"))
+    repo.commit()
+    repo.bd("update", "up-1", "--add-label", "a,b")
+    flush(repo)
+    repo.commit()
+    arrive(repo, record("up-1", updated_at=soon()[:19] + "Z", _type="issue", dependency_count=0))
+    assert parts(repo, "up-1")[0] == parts(world.clone(repo, "fresh"), "up-1")[0] == []

@@ -173,6 +173,9 @@ def test_several_rounds_of_a_mixed_team(team, program):
     assert (now[first]["labels"], lines[first]["labels"]) == (["keep"], ["keep"])
     assert (now[second]["edges"], lines[second].get("dependencies")) == (set(), None)
     assert lines.get(doomed, {"status": "tombstone"})["status"] == "tombstone"
+    if program == "beads-1.0":  # it leaves no tombstone, so bd asks
+        assert f"no longer has {doomed}" in ours.run("sync", "--flush-only").err
+        ours.bd("delete", doomed, "--force")
     assert (now[first]["has"], now[first]["metadata"]) == ({"started_at", "due_at"}, {"team": "web"})
     assert (now[done]["close_reason"], lines[done]["status"]) == ("Our reason", "closed")
     assert [now[spike][name] for name in ("issue_type", "description", "comments")] == [

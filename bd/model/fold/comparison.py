@@ -56,7 +56,7 @@ def distance(base: Json, record: Json) -> int:
     return total
 
 
-def _only_removes(base: Json, record: Json) -> bool:
+def only_removes(base: Json, record: Json) -> bool:
     changed = changed_fields(base, record)
     is_less = (_elements(name, record.get(name)) < _elements(name, base.get(name)) for name in changed)
     return bool(changed) and {"labels", "dependencies"}.issuperset(changed) and all(is_less)
@@ -74,7 +74,7 @@ def likeliest_base(read: Callable[[Json], Json], copies: list[Json], undoable: l
     nearest = min(reversed(range(len(copies))), key=distances.__getitem__)
     if not distances[nearest] and copies[nearest] not in echoed:
         for place in reversed(range(nearest + 1, len(copies))):
-            is_one_step = distances[place] == 1 or _only_removes(copies[place], copies[nearest])
+            is_one_step = distances[place] == 1 or only_removes(copies[place], copies[nearest])
             if is_one_step and copies[place] in undoable:
                 return copies[place]
     return copies[nearest]

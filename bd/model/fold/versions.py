@@ -74,7 +74,11 @@ def _shows(record: Json, op: Op) -> bool:
         return all(x in labels for x in body.get("add", ())) and not any(x in labels for x in body.get("remove", ()))
     if op.do == "link":
         return any(edge["depends_on_id"] == body["to"] for edge in record.get("dependencies", ()))
-    return bool(record["status"] == {"close": "closed", "claim": "in_progress", "delete": "tombstone"}.get(op.do))
+    if op.do == "delete":
+        from bd.model.stand_ins import restored
+
+        return bool(restored(record)["status"] == "tombstone")
+    return bool(record["status"] == {"close": "closed", "claim": "in_progress"}.get(op.do))
 
 
 def changes(ops: list[Op]) -> list[Version]:
