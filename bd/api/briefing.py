@@ -12,7 +12,7 @@ from bd.errors import InvalidFile, NotFound
 from bd.learning.recall import Recalled, RecalledJson, recall_for_bead
 from bd.model.bead import Bead
 from bd.model.delivery import failed_landing, landings, work_branch
-from bd.model.facts import chosen_mode, last_route, mode_name, pending_skills, working_mode
+from bd.model.facts import ImpliedRoute, chosen_mode, last_route, mode_name, pending_skills, working_mode
 from bd.model.handoff import Handoff, latest_handoff
 from bd.model.review import standing_rejections
 from bd.model.shapes import Detail
@@ -129,7 +129,7 @@ def start(ctx: Context, bead_id: str | None = None, mode: str | None = None, rea
 
 def _stage_chain(tx: Transaction, bead: Bead, chosen: Mode | None) -> None:
     mode, route = chosen.name if chosen else chosen_mode(bead), last_route(bead)
-    is_stale = route is not None and route.implied and route.mode != (mode or working_mode(bead))
+    is_stale = isinstance(route, ImpliedRoute) and route.mode != (mode or working_mode(bead))
     if (route is None or is_stale) and (mode or mode_name(bead)) in modes(tx):
         from bd.routing.router import Router
 

@@ -90,10 +90,7 @@ class Link(TypedDict):
 
 
 class Route(NamedTuple):
-    """How a request was read. `wanted` is the tokens that the whole chain would have taken.
-
-    An `implied` route was read from a bead's words at its start. It guides the work, and changes nothing that is owed.
-    """
+    """How a request was read. `wanted` is the tokens that the whole chain would have taken."""
 
     request: str = ""
     category: str | None = None
@@ -109,7 +106,13 @@ class Route(NamedTuple):
     compressions: int = 0
     clarifications: int = 0
     corrected_from: str | None = None
-    implied: bool = False
+
+
+class ImpliedRoute(Route):
+    """Read from a bead's words at its start. It guides the work, and changes nothing that is owed.
+
+    It is a kind of its own so that earlier releases, which would take it for a binding route, pass over it.
+    """
 
 
 class Step(NamedTuple):
@@ -137,6 +140,7 @@ KINDS: dict[type, str] = {
     Baseline: "baseline",
     Debt: "debt",
     Route: "route",
+    ImpliedRoute: "implied_route",
     Step: "step",
     Withdrawal: "withdrawn",
 }
@@ -144,7 +148,6 @@ _FROM_THE_EVENT = ("actor", "at")
 _ONLY_WHEN_SET: dict[type, tuple[str, ...]] = {
     GateRun: ("changed", "reused", "folder", "failed", "flaky", "was_red", "new_failures", "after_red"),
     Baseline: ("strict", "gates"),
-    Route: ("implied",),
 }
 
 
@@ -192,11 +195,11 @@ def working_mode(bead: Bead) -> str | None:
     """The mode whose guide is followed. It is the one that a close is judged by, unless the words implied another."""
     route, name = last_route(bead), mode_name(bead)
     is_open_to_reading = not chosen_mode(bead) and bead.issue_type in TYPES_OF_ANY_MODE
-    return route.mode if route and route.implied and is_open_to_reading else name
+    return route.mode if isinstance(route, ImpliedRoute) and is_open_to_reading else name
 
 
 def last_route(bead: Bead) -> Route | None:
-    routes = recorded(bead, Route)
+    routes = recorded(bead, Route) or recorded(bead, ImpliedRoute)
     return routes[-1] if routes else None
 
 

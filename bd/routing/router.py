@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from bd.errors import InvalidInput
 from bd.model.bead import Bead
-from bd.model.facts import TYPES_OF_ANY_MODE, Route, last_route, mode_name, working_mode
+from bd.model.facts import TYPES_OF_ANY_MODE, ImpliedRoute, last_route, mode_name, working_mode
 from bd.routing.catalog import Catalog
 from bd.routing.chain import build_chain
 from bd.routing.classifier.classify import Candidate, Classification, classify
@@ -156,7 +156,7 @@ class Router:
         asked = sum(row["category"] == UNKNOWN for row in earlier_tries(request, recent))
         return Decision(advice, request, chain, asked, log_id, resumes)
 
-    def implied_route(self, bead: Bead, chosen: str | None) -> Route:
+    def implied_route(self, bead: Bead, chosen: str | None) -> ImpliedRoute:
         """The route of a bead that was never routed. Its type, or a mode that someone chose, outranks its words."""
         mode = chosen or mode_name(bead)
         text = f"{bead.title}\n\n{bead.description}"
@@ -165,7 +165,7 @@ class Router:
             mode = self.classify(loggable(bead.title)).mode or mode
         category = self.classify(loggable(bead.title), mode).category
         route = self.decide(text, mode=mode, category=category, log=False).fact_for(bead)
-        return route._replace(request=loggable(bead.title), quality_gates=[], implied=True)
+        return ImpliedRoute(*route._replace(request=loggable(bead.title), quality_gates=[]))
 
     def adds_nothing(self, request: str, reading: Classification) -> bool:
         """Whether a turn only carries on with what the agent is doing."""

@@ -28,7 +28,7 @@ def _details(action: str, detail: Json) -> Json:
         seconds = f" in {detail['seconds']} s" if "seconds" in detail else ""
         outcome = {str(detail.get("gate")): f"{detail.get('status')}{seconds}", "command": detail.get("command")}
         return outcome | {"changed": detail.get("changed"), "output": " / ".join(filter(str.strip, tail))}
-    if action == "route":
+    if action in ("route", "implied_route"):
         return {name: detail.get(name) for name in ("request", "category", "mode", "corrected_from")}
     proof = detail.get("proof") or {}
     shown = {name: value for name, value in detail.items() if name not in ("proof", "content", "files")}

@@ -121,8 +121,7 @@ def standing(ctx: Context, bead: Bead) -> Standing:
 
 def _has_steps_due(bead: Bead) -> bool:
     """A chain that nobody asked for is on offer, and leads the way only once its first step is taken."""
-    route = facts.last_route(bead)
-    is_taken_up = route is not None and (not route.implied or bool(facts.recorded(bead, facts.Step)))
+    is_taken_up = bool(facts.recorded(bead, Route) or facts.recorded(bead, facts.Step))
     return is_taken_up and bool(facts.pending_skills(bead))
 
 

@@ -108,7 +108,7 @@ class TestStart:
         briefing = tracker.start(bead.id)
         assert (briefing.mode.name, briefing.standing.mode, briefing.steps[0]) == (mode, mode, first)
         assert Requests(tracker.context).step(bead.id)["skill"] == first
-        assert len(tracker.start(bead.id).bead.facts("route")) == 1
+        assert len(tracker.start(bead.id).bead.facts("implied_route")) == 1
 
     def test_a_chosen_mode_outranks_the_words_and_brings_its_own_chain(self, tracker):
         bead = tracker.create(BUG)
