@@ -12,6 +12,7 @@ def set_up(host, repo):
     host.set_up(repo)
 
 
+@pytest.mark.essential
 def test_the_model_gets_the_instructions_one_briefing_and_advice_on_the_prompt(host, repo):
     repo.create("Paint the heron")
 
@@ -22,6 +23,7 @@ def test_the_model_gets_the_instructions_one_briefing_and_advice_on_the_prompt(h
     assert "mode DEBUG" in session.first_request
 
 
+@pytest.mark.essential
 def test_edits_to_the_log_and_to_reserved_paths_are_refused(host, repo):
     host.environment["BD_ACTOR"] = "ana"
     repo.bd("--actor", "bob", "agent", "reserve", "theirs.txt", "--bead", repo.create("Paint the heron"))
@@ -35,6 +37,7 @@ def test_edits_to_the_log_and_to_reserved_paths_are_refused(host, repo):
 
 
 @pytest.mark.real_host("claude", "codex", "gemini")
+@pytest.mark.essential
 def test_an_agent_that_stops_without_a_note_is_sent_back_once(host, repo):
     host.environment["BD_ACTOR"] = "ana"
     repo.bd("--actor", "ana", "start", repo.create("Paint the heron"))

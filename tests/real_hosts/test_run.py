@@ -1,14 +1,19 @@
 """`bd run` with a real host as its agent, from a bead to the remote's main."""
 
+import contextlib
 import itertools
 import shlex
+import signal
+import subprocess
 
+import psutil
 import pytest
 
 from bd.delivery.running.hosts import HOSTS
 from tests.delivery.scenes import on_main, shop
+from tests.real_hosts.hosts import PATIENCE_SECONDS
 from tests.real_hosts.model_apis import INPUT_TOKENS, OUTPUT_TOKENS
-from tests.running.scenes import Report
+from tests.running.scenes import Report, is_alive, wait_until
 
 pytestmark = pytest.mark.real_host
 
@@ -26,10 +31,14 @@ def clone(host, world):
     return clone
 
 
-def run(host, clone, *options, flags=None):
+def run_command(host, *options, flags=None):
     """The host's flags are those that bd suggests, unless others are given."""
     flags = shlex.split(HOSTS[host.name].allow) if flags is None else flags
-    result = host.run(["bd", "--json", "run", "--agent", host.name, *options, "--", *flags], clone.path)
+    return ["bd", "--json", "run", "--agent", host.name, *options, "--", *flags]
+
+
+def run(host, clone, *options, flags=None):
+    result = host.run(run_command(host, *options, flags=flags), clone.path)
     report = Report(result.json, printed=result.err)
     assert result.code == (0 if report["ok"] else 1), result.err
     return report
@@ -50,6 +59,7 @@ def assert_stopped_and_no_attempt_spent(report, clone, code):
     assert "t-heron" in [bead["id"] for bead in clone.json("ready")]
 
 
+@pytest.mark.essential
 def test_two_beads_land_in_order_with_their_notes_and_their_cost(host, clone, world):
     clone.create("Feed the heron", "--id", "t-feed", "--deps", "t-heron", "--acceptance", "- [ ] It is fed")
     first = host.model.follow(write(host, clone, "t-heron", "src/heron.py", "def heron"), cue=working_on("t-heron"))
@@ -100,6 +110,7 @@ def test_a_second_session_reviews_the_work(host, clone):
     assert "+def heron" in review.first_request
 
 
+@pytest.mark.essential
 def test_a_host_that_was_given_no_permission_gets_none(host, clone):
     host.ask_before_edits()
     script = host.model.follow(write(host, clone, "t-heron", "src/heron.py", "def heron"))
@@ -112,7 +123,7 @@ def test_a_host_that_was_given_no_permission_gets_none(host, clone):
 
 
 @pytest.mark.real_host("claude", "codex", "gemini")
-def test_the_suggested_flags_allow_nothing_outside_the_worktree(host, clone):
+def test_the_suggested_flags_allow_no_edit_or_command_outside_the_worktree(host, clone):
     outside = clone.path / "outside.txt"
     script = host.model.follow(
         host.new_file(outside, "x"),
@@ -127,6 +138,7 @@ def test_the_suggested_flags_allow_nothing_outside_the_worktree(host, clone):
 
 
 @pytest.mark.parametrize(("status", "code"), [(401, "logged_out"), (429, "rate_limited")])
+@pytest.mark.essential
 def test_a_host_that_its_provider_turns_away_stops_the_run(host, clone, status, code):
     host.model.errors = itertools.repeat(status)
 
@@ -138,6 +150,43 @@ def test_a_host_with_no_key_stops_the_run(host, clone):
     del host.environment[host.key_variable]
 
     assert_stopped_and_no_attempt_spent(run(host, clone, "--attempts", "1"), clone, "logged_out")
+
+
+@pytest.mark.real_host("codex")
+def test_a_limit_that_is_met_on_the_way_only_pauses_the_run(host, clone):
+    clone.create("Feed the heron", "--id", "t-feed", "--deps", "t-heron")
+    for bead in ("t-heron", "t-feed"):
+        host.model.follow(write(host, clone, bead, f"src/{bead}.py", f"def {bead}"), cue=working_on(bead))
+    host.model.errors = iter([None, None, 429])
+
+    report = run(host, clone, "--attempts", "1")
+
+    assert report.ids("landed") == ["t-feed", "t-heron"]
+    assert "usage limit" in report.printed
+
+
+def test_ctrl_c_ends_the_host_and_the_commands_that_it_started(host, clone):
+    host.environment["DURING_GATE"] = "exec sleep 600"
+    host.model.follow(write(host, clone, "t-heron", "src/heron.py", "def heron"), host.shell("bd verify t-heron"))
+    command = run_command(host, "--attempts", "1")
+
+    with psutil.Popen(command, cwd=clone.path, env=host.environment, stdout=subprocess.DEVNULL) as runner:
+        try:
+            wait_until(lambda: "sleep" in names(runner.children(recursive=True)), PATIENCE_SECONDS)
+            started = runner.children(recursive=True)
+        finally:
+            runner.send_signal(signal.SIGINT)
+
+    assert names(filter(is_alive, started)) == []
+    assert [bead["id"] for bead in clone.json("ready")] == ["t-heron"]
+
+
+def names(processes):
+    found = []
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found.append(process.name())
+    return found
 
 
 @pytest.mark.real_host("claude")

@@ -12,6 +12,7 @@ def clone(host, world):
     return clone
 
 
+@pytest.mark.essential
 def test_the_stop_hook_demands_no_sync_that_cannot_run(host, clone, world):
     session = host.session(clone.path, host.shell("bd create 'Feed the zebra'"), host.shell("bd sync"))
 

@@ -20,6 +20,7 @@ def briefings(host, folder):
     return host.session(folder).last_request.count("Paint the heron")
 
 
+@pytest.mark.essential
 def test_the_model_writes_through_the_shell_and_mcp_under_the_hosts_name_for_it(host, repo):
     host.environment["BD_ACTOR"] = "ana"
     host.set_up(repo, "--mcp")
@@ -104,7 +105,6 @@ def test_a_session_in_a_subfolder_is_briefed_and_can_write(host, repo):
     assert "Feed the zebra" in titles(repo), session.results
 
 
-@pytest.mark.real_host("claude", "gemini", "opencode")
 def test_a_global_and_a_project_set_up_brief_once(host, repo):
     repo.bd("setup", host.name, "--global")
     host.set_up(repo)
