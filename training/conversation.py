@@ -12,7 +12,7 @@ from bd.routing.classifier.labels import CHATTER, FOLLOW_UP, REQUEST, VAGUE
 from bd.routing.classifier.vocabulary import look_up
 from training.rows import PASTES, Row
 
-COPIES = 3
+COPIES = 4
 SHARE_OF_NOUNS_SWAPPED = 0.3
 SHARE_OF_OTHERS = 0.15
 
@@ -76,7 +76,9 @@ class _Composer:
 
     def turn_from(self, row: Row) -> Row:
         chance = self._random.random
-        if row.turn != VAGUE and chance() < 0.25:
+        if _group(row) == (row.lang, FOLLOW_UP, "") and "\n" not in row.text and chance() < 0.4:
+            row = self._as_answers(row)
+        elif row.turn != VAGUE and chance() < 0.25:
             row = self._with_another(row)
         text = row.text
         if row.lang == "en" and row.turn != CHATTER and chance() < 0.6:
@@ -112,6 +114,13 @@ class _Composer:
         if row.turn == REQUEST and self._random.random() < 0.2:
             return row._replace(text=f"1. {first}\n2. {second}")
         return row._replace(text=first.rstrip(".") + self._random.choice(_JOINS[row.lang]) + second)
+
+    def _as_answers(self, row: Row) -> Row:
+        """Numbered replies to an agent's questions, of which some ask for a detail of the work in hand."""
+        pool = [*self._alike[_group(row)], *self._alike[row.lang, FOLLOW_UP, "new_feature"]]
+        others = [self._random.choice(pool).text for _ in range(self._random.randint(2, 5))]
+        answers = [row.text, *(answer for answer in others if not answer[0].isdigit())]
+        return row._replace(text="\n".join(f"{number}. {answer}" for number, answer in enumerate(answers, 1)))
 
     def _maybe_another_topic(self, word: str) -> str:
         """What a request is about must not decide its kind."""

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.special import log_softmax
 
 UNITS = 160
-EPOCHS = 24
+EPOCHS = 20
 BATCH = 64
 RATE = 7e-3
 DECAY = 0.1

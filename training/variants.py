@@ -7,7 +7,7 @@ from random import Random
 
 from training.rows import Row
 
-SHARE = 0.3
+SHARE = 0.4
 _SHORT = 90
 
 _BUG_TAGS = ("fix: ", "fix(core): ", "Fix: ", "Bug: ", "[Bug] ", "[BUG]: ", "bug(ui): ", "Regression: ", "hotfix: ")

@@ -111,6 +111,8 @@ def _outline(request: Request, tokens: list[str]) -> Iterator[str]:
         yield f"first shape {_shape(ask.tokens[0])}"
     if not request.pasted and all(look_up(token).zipf >= _FUNCTION_WORD and is_word(token) for token in tokens[1:]):
         yield "no subject"  # "fix it", as against "fix search"
+    if request.numbered:
+        yield "numbered"
     if request.refused:
         yield "refused"
 
@@ -125,7 +127,8 @@ def _steps(request: Request) -> list[Step]:
         start = len(tokens)
         tokens += [*clause.opener, *clause.tokens, clause.mark]
         roles |= {at: [f"token in {clause.form}"] for at in range(start, len(tokens))}
-        roles[start + len(clause.opener)].append(f"token opens {clause.form}")
+        place = "first" if clause is request.clauses[0] else "last" if clause is request.clauses[-1] else "inner"
+        roles[start + len(clause.opener)] += [f"token opens {clause.form}", f"token opens {place} {request.numbered}"]
         asking = range(start, len(tokens)) if clause is request.ask else asking
     names = [[f"token {token}", f"token shape {_shape(token)}", *roles.get(at, ())] for at, token in enumerate(tokens)]
     for position, name in CUES.find(tokens):

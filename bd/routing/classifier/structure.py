@@ -69,6 +69,8 @@ class Request(NamedTuple):
     """The kinds of pasted output or code found."""
     message: list[str]
     """The opening of the first error message that was pasted beside the prose."""
+    numbered: bool
+    """Whether it is a numbered list, as answers to an agent's questions often are."""
     refused: bool
     words: list[str]
     """Every word of the prose, refusals and courtesies too."""
@@ -92,7 +94,8 @@ def parse(text: str) -> Request:
     wanted = [clause for clause in clauses if not _is_refusal(clause.tokens)] or clauses
     ask = max(wanted, key=_asks, default=Clause([], [], ".", False))
     said = [token for token in tokenise(message) if token[0].isalpha()][:_MOST_MESSAGE_TOKENS]
-    return Request(tag, wanted, ask, pasted, said, len(wanted) < len(clauses), words, own_words)
+    numbered = sum(line.lstrip()[:2] in ("1.", "1)", "2.", "2)") for line in text.splitlines()) > 1
+    return Request(tag, wanted, ask, pasted, said, numbered, len(wanted) < len(clauses), words, own_words)
 
 
 def _split_tag(tokens: list[str]) -> tuple[list[str], list[str]]:
