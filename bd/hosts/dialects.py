@@ -19,7 +19,7 @@ class Dialect:
     def extend_task(self, event: str, arguments: Json, text: str) -> Json:
         """Add to the task with which a tool is about to start a subagent."""
         task = f"{arguments.get('prompt', '')}\n\n{text}"
-        return {"hookSpecificOutput": {"hookEventName": event, "tool_input": {"prompt": task}}}
+        return {"hookSpecificOutput": {"hookEventName": event, "tool_input": {**arguments, "prompt": task}}}
 
     def deny(self, event: str, reason: str) -> Json:
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -176,6 +176,7 @@ def test_a_subagent_gets_a_short_briefing(repo, mine):
     task = {"agent_name": "generalist", "prompt": "Find the cause"}
     reply = hook(repo, "gemini", "subagent", tool_name="invoke_agent", tool_input=task)["hookSpecificOutput"]
     extended = reply["tool_input"]["prompt"]
+    assert reply["tool_input"]["agent_name"] == "generalist"  # Gemini CLI replaces the arguments, and does not merge
     assert extended.startswith("Find the cause\n")
     for text in (*texts, extended):
         assert "You are a subagent" in text and f"You hold {mine}" in text and "Other work" not in text
