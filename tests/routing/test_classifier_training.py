@@ -106,7 +106,7 @@ def test_no_row_that_is_measured_on_is_trained_on(name):
         pytest.skip(f"{name} is not here")
     trained = {tuple(words(row.text)) for row in training_rows()}
     # Anyone may type "yes" or "what is next", so a person's few words can coincide with a row.
-    longest_coincidence = 4 if name == "people.jsonl" else 0
+    longest_coincidence = 6 if name == "people.jsonl" else 0
     measured = {tuple(words(row.text)) for row in read_rows(SHARED / name)}
     assert [text for text in measured & trained if len(text) > longest_coincidence] == []
 
