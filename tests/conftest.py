@@ -1,11 +1,24 @@
 """Every test runs sealed off: a scratch HOME, no git configuration of the user's, no agent's variables."""
 
+import gc
 import os
+import signal
 import sys
 
 import pytest
 
 from tests.support import World
+
+
+def pytest_collection_finish():
+    # What is loaded by now lives to the end, and searching it for garbage again and again is slow.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    # Under `nohup`, or in the background, these are ignored, and the processes that tests signal would inherit that.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

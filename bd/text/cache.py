@@ -14,6 +14,8 @@ from bd.text.files import make_folders, settled_signature, shared, signature
 T = TypeVar("T")
 
 _VARIANTS = 24  # worktrees share the home, and each has its own files
+_IN_MEMORY = 32
+_built: dict[tuple[str, ...], str] = {}
 
 
 def cached(home: str | None, name: str, paths: Sequence[str], build: Callable[[], T], salt: str = "") -> T:
@@ -29,7 +31,7 @@ def cached(home: str | None, name: str, paths: Sequence[str], build: Callable[[]
         stored_key, stored_value = json.loads(stored.read())
         if stored_key == key:
             return cast(T, stored_value)
-    value = build()
+    value = _built_once(name, paths, key, build)
     with contextlib.suppress(OSError):
         make_folders(folder)
         variants = [entry for entry in os.scandir(folder) if entry.name.startswith(f"{name}-")]
@@ -40,3 +42,16 @@ def cached(home: str | None, name: str, paths: Sequence[str], build: Callable[[]
             json.dump([key, value], file)
         os.replace(draft, path)
     return value
+
+
+def _built_once(name: str, paths: Sequence[str], key: list[str], build: Callable[[], T]) -> T:
+    """What rests on no project's files is the same for every tracker that a program opens."""
+    from bd.shipped import shipped_dir
+
+    if not all(path.startswith((shipped_dir("workflows"), shipped_dir("skills"))) for path in paths):
+        return build()
+    text = _built.pop((name, *key), None) or json.dumps(build())
+    _built[name, *key] = text
+    for oldest in list(_built)[:-_IN_MEMORY]:
+        _built.pop(oldest, None)
+    return cast(T, json.loads(text))

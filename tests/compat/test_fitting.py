@@ -162,8 +162,9 @@ def test_a_removal_holds_on_an_old_branch_in_a_fresh_clone_and_against_an_outsid
     assert parts(repo, "up-1")[0] == ["keep"]
 
 
-@pytest.mark.parametrize("also", [{}, {"priority": 0, "updated_at": soon()}])
-def test_classic_can_remove_what_we_added_but_an_old_copy_cannot(world, also):
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_classic_can_remove_what_we_added_but_an_old_copy_cannot(world, is_edited):
+    also = {"priority": 0, "updated_at": soon()} if is_edited else {}
     repo = adopt(world, start := classic("up-1", labels=["keep"]), target := classic("up-2"))
     repo.bd("label", "add", "up-1", "ours")
     repo.bd("dep", "add", "up-1", "up-2")
