@@ -32,7 +32,7 @@ def test_the_demo_runs_from_an_installation(tmp_path, monkeypatch, source):
     python = tmp_path / "venv/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", requirement, cwd=tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    shutil.copy(PROJECT / "examples/demo.py", tmp_path)
+    shutil.copytree(PROJECT / "examples", tmp_path, dirs_exist_ok=True)
     assert run(python, "demo.py", cwd=tmp_path).endswith("The demo ran to its end.\n")
     command = python.with_name("bd")
     assert "bd-loop" in run(command, "skill", "list", cwd=tmp_path)
