@@ -33,13 +33,16 @@ class Program(NamedTuple):
 BD = Program("bd", "init --prefix b", "ready")
 PROGRAMS = {
     "beads_0_49": Program(
-        "beads 0.49", "init -q --prefix b --skip-hooks --skip-merge-driver", "import -i .beads/issues.jsonl"
+        "beads 0.49",
+        "init -q --prefix b --skip-hooks --skip-merge-driver",
+        "import -i .beads/issues.jsonl",
+        most_beads=1000,  # it does not import 10,000 in five minutes
     ),
     "beads_1_0": Program(
         "beads 1.0",
         "init -q --prefix b --skip-hooks --skip-agents --non-interactive",
         "import .beads/issues.jsonl",
-        most_beads=1000,  # it does not import 10,000 in eight minutes
+        most_beads=1000,  # nor does this one, in eight
     ),
     "br": Program("br", "init --prefix b", "sync --import-only"),
 }
