@@ -26,7 +26,6 @@ def sealed(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(
         "[user]\nname = tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
-        "[maintenance]\nauto = false\n[receive]\nautogc = false\n"  # each would start one more git every time
     )
     for name in list(os.environ):
         if name.startswith(

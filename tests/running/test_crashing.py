@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -180,6 +181,7 @@ def test_the_claim_of_a_run_on_a_dead_machine_is_taken_over_once_its_lease_ends(
     other = crew.world.clone(crew.world.remote, "other")
     other.bd("sync")
     other.bd("start", "t-a", env={"BEADS_ACTOR": "claude-0123abcd-2", "BD_CLAIMS_LEASE": "0.01"})
+    time.sleep(1)  # past the lease, which is in minutes
     assert crew.run().ids("landed") == ["t-a"]
 
 
