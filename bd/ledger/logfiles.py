@@ -69,7 +69,10 @@ class LogWriter:
         git_index = self._git_index_signature()
         if last and git_index != "busy" and signature(path := os.path.join(self._folder, last.name)) == last.signature:
             # `git status` too rewrites the index, to refresh it or its untracked cache.
-            is_unseen = git_index == last.git_index or self._is_new_to_git(path)
+            # Asking takes long enough for a `git add` to come and go, so the index is looked at again.
+            is_unseen = git_index == last.git_index or (
+                self._is_new_to_git(path) and self._git_index_signature() == git_index
+            )
             if is_unseen and signature(path) == last.signature and self._append(path, content, git_index):
                 return OpenFile(last.name, signature(path), git_index)
         return self._start(new_file_name(now), content, git_index)
